@@ -9,7 +9,7 @@ use desk::{
     queries::paging::Paged,
     support::{MAX_CORRECTION, Note, repeat_refunds},
 };
-use model::{Charge, CustomerId, Environment, Money, PurchaseId, Timestamp, Units};
+use model::{CustomerId, Environment, PurchaseId, Timestamp, Units};
 
 use super::{prelude::*, purchase, refunds};
 
@@ -139,12 +139,10 @@ fn refund_table(holdings: &Holdings) -> AnyView {
 
 fn purchase_table(holdings: &Holdings) -> AnyView {
     let rows = &holdings.purchases;
-    let paid =
-        |record: &Record| Money::sum(record.state.charges.values().map(|it: &Charge| it.payment.price));
     let table = Table::new(t!(customer.purchases), &rows[..rows.len().min(ROWS)], |record| record.id)
         .link(t!(customer.purchase), |record| purchase::path(record.id, None), titled)
         .column(t!(common.source), |record| source(&record.subject.source))
-        .number(t!(customer.spent), |record| money(paid(record)))
+        .number(t!(customer.spent), |record| sums(&Sums::spent_on([record])))
         .column(t!(purchase.paid), |record| last_paid(record).map(time))
         .or(empty(Icon::LIST, t!(customer.no_purchases), t!(customer.no_purchases_hint)));
     table_card(t!(customer.purchases), rows.len(), table)

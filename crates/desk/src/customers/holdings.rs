@@ -28,6 +28,14 @@ pub struct Sums {
     pub unknown: usize,
 }
 
+impl Sums {
+    /// A family member's copy is left out: it carries the price that someone else paid.
+    pub fn spent_on<'a>(purchases: impl IntoIterator<Item = &'a Record>) -> Self {
+        let charges = purchases.into_iter().flat_map(|record| record.state.charges.values());
+        charges.filter(|charge| !charge.payment.shared).map(|charge| charge.payment.price).collect()
+    }
+}
+
 impl FromIterator<Option<Money>> for Sums {
     fn from_iter<I: IntoIterator<Item = Option<Money>>>(amounts: I) -> Self {
         let (mut known, mut unknown) = (BTreeMap::<Currency, i64>::new(), 0);
@@ -66,10 +74,9 @@ impl Holdings {
         self.purchases.iter().filter(move |record| record.environment == environment)
     }
 
-    /// What they paid, before refunds. A family member's copy carries the price that someone else paid.
+    /// Before refunds.
     pub fn spent(&self, environment: Environment) -> Sums {
-        let charges = self.purchases_in(environment).flat_map(|record| record.state.charges.values());
-        charges.filter(|charge| !charge.payment.shared).map(|charge| charge.payment.price).collect()
+        Sums::spent_on(self.purchases_in(environment))
     }
 
     /// The refunds in effect.
