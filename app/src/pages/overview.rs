@@ -111,7 +111,7 @@ pub async fn page(cx: Cx) -> Result<Page> {
         <div class="columns">{deadlines(&requests)}{waiting(&reviews.rows)}</div>
         <Card title=t!(overview.traffic) hint=t!(overview.traffic_hint) actions flush=true>{traffic}</Card>
     };
-    Ok(Page::new(t!(nav.overview), body).subtitle(t!(overview.due, due.total())))
+    Ok(Page::new(t!(nav.overview), body).subtitle(t!(overview.due, due.total())).due(due))
 }
 
 fn tiles(due: &Due) -> AnyView {

@@ -33,6 +33,7 @@ pub struct Page {
     live: bool,
     gate: bool,
     redirect: Option<String>,
+    due: Option<Due>,
 }
 
 impl Page {
@@ -48,6 +49,7 @@ impl Page {
             live: true,
             gate: false,
             redirect: None,
+            due: None,
         }
     }
 
@@ -83,6 +85,11 @@ impl Page {
         Self { parent: Some((label, path.into())), ..self }
     }
 
+    /// For a page that has already counted what the sidebar shows.
+    pub fn due(self, due: Due) -> Self {
+        Self { due: Some(due), ..self }
+    }
+
     /// Refreshes only the sidebar. For a page that is costly, or that must not change under the reader.
     pub fn still(self) -> Self {
         Self { live: false, ..self }
@@ -98,8 +105,12 @@ impl Page {
             return Redirect::to(to).into_response();
         }
         let framed = cx.signed_in.is_some() && !self.gate;
-        // Without its counts, the page can still say that the database is down.
-        let due = if framed { Some(cx.desk.due().await.unwrap_or_default()) } else { None };
+        let due = match self.due {
+            _ if !framed => None,
+            // Without its counts, the page can still say that the database is down.
+            None => Some(cx.desk.due().await.unwrap_or_default()),
+            counted => counted,
+        };
         let (flash, clear_flash) = cx.take_flash().unzip();
         let status = self.status;
         let html = Owner::new().with(|| self.document(cx, due, flash).to_html());
