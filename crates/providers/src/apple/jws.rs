@@ -5,7 +5,7 @@ use std::{
     sync::{Arc, PoisonError, RwLock, RwLockReadGuard},
 };
 
-use aws_lc_rs::digest::{Digest, SHA256, digest};
+use aws_lc_rs::digest::{Context, Digest, SHA256};
 use base64_simd::{STANDARD, URL_SAFE_NO_PAD};
 use model::Timestamp;
 use quick_cache::sync::Cache;
@@ -15,6 +15,7 @@ use tokio::sync::Notify;
 use super::{
     chain::{Anchor, Chain, Link},
     dictionary,
+    passed::Passed,
 };
 use crate::{
     Dictionary, KeyStatus, Rejection,
@@ -26,16 +27,20 @@ use crate::{
 const SIGNERS_KEPT: usize = 32;
 const MAX_HEADER_BYTES: usize = 32 << 10;
 
-/// A compact JWS, split and hashed but not yet trusted.
+/// A compact JWS, split but not yet trusted.
 pub(super) struct Jws<'a> {
     header: &'a str,
     payload: &'a str,
     signature: [u8; 64],
-    digest: Digest,
 }
 
-/// Equal only for byte-identical signatures over byte-identical content.
-pub(super) type Identity = ([u8; 32], [u8; 64]);
+/// A JWS with the digest that its signature must match.
+pub(super) struct Hashed<'a> {
+    pub jws: Jws<'a>,
+    digest: Digest,
+    /// `None` if its header is new.
+    signer: Option<Arc<Signer>>,
+}
 
 impl<'a> Jws<'a> {
     pub fn split(compact: &'a str) -> Result<Self, Rejection> {
@@ -44,11 +49,7 @@ impl<'a> Jws<'a> {
         let (header, payload) = signed.split_once('.').ok_or_else(malformed)?;
         let signature = URL_SAFE_NO_PAD.decode_to_vec(signature).ok().and_then(|bytes| bytes.try_into().ok());
         let signature = signature.ok_or_else(|| BadSignature.because("the signature is not an ES256 one"))?;
-        Ok(Self { header, payload, signature, digest: digest(&SHA256, signed.as_bytes()) })
-    }
-
-    pub fn identity(&self) -> Identity {
-        (bytes_of(&self.digest), self.signature)
+        Ok(Self { header, payload, signature })
     }
 
     /// Anyone could have written this until [`Verifier::verify`] has passed.
@@ -56,6 +57,13 @@ impl<'a> Jws<'a> {
         URL_SAFE_NO_PAD
             .decode_to_vec(self.payload)
             .map_err(|_| Malformed.because("the payload is not base64url"))
+    }
+
+    fn hash_header(&self) -> Context {
+        let mut hash = Context::new(&SHA256);
+        hash.update(self.header.as_bytes());
+        hash.update(b".");
+        hash
     }
 
     fn certificates(&self) -> Result<[Vec<u8>; 3], Rejection> {
@@ -90,6 +98,8 @@ pub(super) fn bytes_of(digest: &Digest) -> [u8; 32] {
 pub(super) struct Signer {
     pub chain: Chain,
     pub dictionary: Arc<Dictionary>,
+    /// Every digest begins with the header, which is most of a nested JWS.
+    header_hash: Context,
 }
 
 pub(super) struct Verifier {
@@ -97,6 +107,7 @@ pub(super) struct Verifier {
     bundle_id: String,
     /// By the header's exact bytes.
     signers: Cache<String, Arc<Signer>>,
+    passed: Passed,
     pub new_signer: Notify,
     revoked: RwLock<BTreeMap<[u8; 32], Revocation>>,
 }
@@ -107,34 +118,49 @@ impl Verifier {
             anchor,
             bundle_id: bundle_id.into(),
             signers: Cache::new(SIGNERS_KEPT),
+            passed: Passed::default(),
             new_signer: Notify::new(),
             revoked: RwLock::default(),
         }
     }
 
+    pub fn hash<'a>(&self, compact: &'a str) -> Result<Hashed<'a>, Rejection> {
+        let jws = Jws::split(compact)?;
+        let signer = self.signers.get(jws.header);
+        let mut hash = signer.as_ref().map_or_else(|| jws.hash_header(), |known| known.header_hash.clone());
+        hash.update(jws.payload.as_bytes());
+        Ok(Hashed { jws, digest: hash.finish(), signer })
+    }
+
     /// `signed_at` is the payload's own date, so that a stored one outlives its certificate.
-    pub fn verify(&self, jws: &Jws, signed_at: Timestamp) -> Result<Arc<Signer>, Rejection> {
-        if let Some(signer) = self.signers.get(jws.header) {
-            return self.check(jws, &signer.chain, signed_at).map(|()| signer);
+    pub fn verify(&self, hashed: &Hashed, signed_at: Timestamp) -> Result<Arc<Signer>, Rejection> {
+        let Hashed { jws, signer, .. } = hashed;
+        if let Some(signer) = signer {
+            return self.check(hashed, &signer.chain, signed_at).map(|()| Arc::clone(signer));
         }
         let chain = Chain::verify(&jws.certificates()?, &self.anchor)?;
         // Apple's chain is public, so only its signature keeps strangers' headers out of the cache.
-        self.check(jws, &chain, signed_at)?;
-        let signer = Arc::new(Signer { chain, dictionary: dictionary::build(jws.header, &self.bundle_id) });
+        self.check(hashed, &chain, signed_at)?;
+        let dictionary = dictionary::build(jws.header, &self.bundle_id);
+        let signer = Arc::new(Signer { chain, dictionary, header_hash: jws.hash_header() });
         self.signers.insert(jws.header.to_owned(), Arc::clone(&signer));
         self.new_signer.notify_one();
         Ok(signer)
     }
 
-    fn check(&self, jws: &Jws, chain: &Chain, signed_at: Timestamp) -> Result<(), Rejection> {
+    fn check(&self, hashed: &Hashed, chain: &Chain, signed_at: Timestamp) -> Result<(), Rejection> {
         chain.check_date(signed_at)?;
         if let Some(link) = chain.links.iter().find(|link| self.revoked().contains_key(&link.identity)) {
             return Err(
                 UntrustedCertificate.because(format!("the certificate \"{}\" has been revoked", link.name))
             );
         }
-        let verified = chain.key.verify_digest_sig(&jws.digest, &jws.signature);
-        verified.map_err(|_| BadSignature.because("the signature does not match the payload"))
+        let (digest, signature) = (&hashed.digest, &hashed.jws.signature);
+        if !self.passed.or_check(digest, signature, || chain.key.verify_digest_sig(digest, signature).is_ok())
+        {
+            return Err(BadSignature.because("the signature does not match the payload"));
+        }
+        Ok(())
     }
 
     /// The certificates that have been seen and are not known to be revoked, each once.
@@ -151,11 +177,6 @@ impl Verifier {
     pub fn merge_revocations(&self, known: &[Revocation]) -> Vec<Revocation> {
         known.iter().for_each(|revocation| self.revoke(revocation.clone()));
         self.revoked().values().filter(|own| !known.contains(own)).cloned().collect()
-    }
-
-    /// Grows with each revocation, so that a cache of verdicts can tell the outdated ones.
-    pub fn revocations(&self) -> usize {
-        self.revoked().len()
     }
 
     pub fn keys(&self) -> Vec<KeyStatus> {

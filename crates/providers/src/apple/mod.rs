@@ -7,6 +7,7 @@ mod dictionary;
 mod history;
 mod jws;
 mod ocsp;
+mod passed;
 mod payloads;
 mod translate;
 mod verify;
@@ -14,13 +15,12 @@ mod verify;
 use futures::future::BoxFuture;
 use http::StatusCode;
 use model::{Answer, Environment, Origin, Report, Store, Timestamp};
-use quick_cache::sync::Cache;
 use serde_json::Value;
 
 pub use self::config::Config;
 use self::{
     api::Api,
-    jws::{Identity, Jws, Verifier},
+    jws::{Jws, Verifier},
     ocsp::Responder,
     payloads::Envelope,
 };
@@ -29,15 +29,10 @@ use crate::{
     Rejection, RejectionCause::Malformed, Revocation, Webhook,
 };
 
-/// About a kilobyte each.
-const NOTIFICATIONS_KEPT: usize = 8192;
-
 pub(crate) struct Apple {
     bundle_id: String,
     app_apple_id: i64,
     verifier: Verifier,
-    /// Spares a byte-identical repeat its signature checks. The number is the revocations known then.
-    verified: Cache<(Identity, usize), Notification>,
     responder: Responder,
     api: Option<Api>,
 }
@@ -50,8 +45,7 @@ impl Apple {
         api: Option<Api>,
         http: reqwest::Client,
     ) -> Self {
-        let verified = Cache::new(NOTIFICATIONS_KEPT);
-        Self { bundle_id, app_apple_id, verifier, verified, responder: Responder::new(http), api }
+        Self { bundle_id, app_apple_id, verifier, responder: Responder::new(http), api }
     }
 
     fn api(&self) -> Result<&Api, ApiError> {

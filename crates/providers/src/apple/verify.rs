@@ -4,7 +4,6 @@ use model::{Environment, Origin, Report, Timestamp};
 
 use super::{
     Apple,
-    jws::Jws,
     payloads::{Payload, Stamp, Text, text},
     translate::{self, Nested},
 };
@@ -27,22 +26,12 @@ impl Apple {
         signed: &str,
         received_at: Timestamp,
     ) -> Result<Notification, Rejection> {
-        let jws = Jws::split(signed)?;
-        let seen = (jws.identity(), self.verifier.revocations());
-        if let Some(notification) = self.verified.get(&seen) {
-            return Ok(notification);
-        }
-        let notification = self.first_sight(&jws, received_at)?;
-        self.verified.insert(seen, notification.clone());
-        Ok(notification)
-    }
-
-    fn first_sight(&self, jws: &Jws, received_at: Timestamp) -> Result<Notification, Rejection> {
-        let json = jws.payload()?;
+        let hashed = self.verifier.hash(signed)?;
+        let json = hashed.jws.payload()?;
         let payload: Payload = serde_json::from_slice(&json)
             .map_err(|_| Malformed.because("the payload is not a notification"))?;
         let signed_at = payload.signed_date.map_or(received_at, |date| date.0);
-        let signer = self.verifier.verify(jws, signed_at)?;
+        let signer = self.verifier.verify(&hashed, signed_at)?;
 
         let data = payload.data().ok_or_else(|| WrongRecipient.because("the notification names no app"))?;
         self.check_bundle(&data.bundle_id)?;
@@ -92,12 +81,12 @@ impl Apple {
 
     /// `undated` is the time to check the chain at if the payload gives none.
     fn open(&self, signed: &str, app: App, undated: Timestamp) -> Result<(Vec<u8>, Environment), Rejection> {
-        let jws = Jws::split(signed)?;
-        let json = jws.payload()?;
+        let hashed = self.verifier.hash(signed)?;
+        let json = hashed.jws.payload()?;
         let stamp: Stamp = serde_json::from_slice(&json)
             .map_err(|_| Malformed.because("a signed payload cannot be read"))?;
         let signed_at = stamp.signed_date.or(stamp.receipt_creation_date).map_or(undated, |date| date.0);
-        self.verifier.verify(&jws, signed_at)?;
+        self.verifier.verify(&hashed, signed_at)?;
         if app == App::Named {
             self.check_bundle(&stamp.bundle_id)?;
         }
