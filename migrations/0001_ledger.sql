@@ -42,7 +42,11 @@ CREATE TABLE bodies (
 );
 
 -- Never changed or removed: bodies cannot be read without them.
-CREATE TABLE dictionaries (id BIGINT PRIMARY KEY, content BYTEA NOT NULL);
+CREATE TABLE dictionaries (
+    id BIGINT PRIMARY KEY,
+    content BYTEA NOT NULL,
+    jws_header TEXT                 -- if set, its bodies were peeled before they were compressed
+);
 
 -- Capped per source and cause, together with their rows in `deliveries`.
 CREATE TABLE rejections (
@@ -89,7 +93,7 @@ CREATE TABLE facts (
     id BIGINT PRIMARY KEY,          -- sorts by time like a delivery's; an event's first fact has the event's
     purchase_id BIGINT NOT NULL,
     event_id BIGINT,
-    fact TEXT NOT NULL              -- JSON
+    fact BYTEA NOT NULL             -- CBOR
 );
 CREATE INDEX facts_by_purchase ON facts (purchase_id);
 
@@ -110,7 +114,7 @@ CREATE TABLE effects (
     digest BYTEA NOT NULL,          -- shown as the effect's id
     fact_id BIGINT NOT NULL,        -- its cause, and so its time
     feed TEXT,                      -- its environment; NULL if withheld
-    effect TEXT NOT NULL,           -- JSON
+    effect BYTEA NOT NULL,          -- CBOR
     UNIQUE (purchase_id, ordinal)
 );
 CREATE INDEX effects_by_feed ON effects (feed, number);

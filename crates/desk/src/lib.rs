@@ -90,6 +90,7 @@ impl Desk {
             self.tasks.spawn(effects::dispatch(self.clone(), destination.clone()));
         }
         self.tasks.spawn(self.clone().keep_keys_fresh());
+        self.tasks.spawn(self.stopping.clone().run_until_cancelled_owned(self.db.clone().keep_log_short()));
         self.tasks.spawn(self.clone().follow_other_writers());
     }
 

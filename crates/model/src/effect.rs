@@ -1,32 +1,41 @@
-//! Instructions to the merchant's backend. They are stored as JSON and never edited.
+//! Instructions to the merchant's backend. They are stored as CBOR and never edited.
 
-use serde::{Deserialize, Serialize};
+use minicbor::{Decode, Encode};
 
-use crate::{ChargeId, CustomerId, Entitlement, Extent, Money, RefundId, Units, is_default, words};
+use crate::{ChargeId, CustomerId, Entitlement, Extent, Money, RefundId, Units, words};
 
 words! {
+    #[derive(Encode, Decode)]
+    #[cbor(index_only)]
     pub enum EffectKind {
         #[serde(rename = "purchase.recorded")]
         #[strum(serialize = "purchase.recorded")]
+        #[n(0)]
         PurchaseRecorded,
         #[serde(rename = "refund.granted")]
         #[strum(serialize = "refund.granted")]
+        #[n(1)]
         RefundGranted,
         #[serde(rename = "refund.reversed")]
         #[strum(serialize = "refund.reversed")]
+        #[n(2)]
         RefundReversed,
         #[serde(rename = "refund.closed")]
         #[strum(serialize = "refund.closed")]
+        #[n(3)]
         RefundClosed,
         /// Details learned after the refund was told. It moves nothing.
         #[serde(rename = "refund.amended")]
         #[strum(serialize = "refund.amended")]
+        #[n(4)]
         RefundAmended,
         #[serde(rename = "entitlement.changed")]
         #[strum(serialize = "entitlement.changed")]
+        #[n(5)]
         EntitlementChanged,
         #[serde(rename = "balance.corrected")]
         #[strum(serialize = "balance.corrected")]
+        #[n(6)]
         BalanceCorrected,
     }
 }
@@ -39,52 +48,57 @@ impl EffectKind {
 
 words! {
     /// Why an effect was written but not released. It still counts as told.
+    #[derive(Encode, Decode)]
+    #[cbor(index_only)]
     pub enum Withheld {
+        #[n(0)]
         Shadow,
+        #[n(1)]
         Imported,
         /// It builds on an effect that never went out, so a person must look first.
+        #[n(2)]
         ForReview,
     }
 }
 
 /// One effect. Its *ordinal* is its place among its purchase's effects, from zero.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Encode, Decode)]
 pub struct Effect {
+    #[n(0)]
     pub kind: EffectKind,
-    #[serde(default, skip_serializing_if = "is_default")]
+    #[n(1)]
     pub charge: Option<ChargeId>,
-    #[serde(default, skip_serializing_if = "is_default")]
+    #[n(2)]
     pub refund: Option<RefundId>,
-    #[serde(default, skip_serializing_if = "is_default")]
+    #[n(3)]
     pub customer: Option<CustomerId>,
-    #[serde(default, skip_serializing_if = "is_default")]
+    #[n(4)]
     pub product: Option<String>,
     /// The size of this change alone.
-    #[serde(default, skip_serializing_if = "is_default")]
+    #[n(5)]
     pub money: Option<Money>,
-    #[serde(default, skip_serializing_if = "is_default")]
+    #[n(6)]
     pub units: Option<Units>,
     /// The refund's extent afterwards.
-    #[serde(default, skip_serializing_if = "is_default")]
+    #[n(7)]
     pub extent: Extent,
-    #[serde(default, skip_serializing_if = "is_default")]
+    #[n(8)]
     pub totals: Totals,
-    #[serde(default, skip_serializing_if = "is_default")]
+    #[n(9)]
     pub withheld: Option<Withheld>,
     /// The ordinal of the withheld effect that a person released as this one.
-    #[serde(default, skip_serializing_if = "is_default")]
+    #[n(10)]
     pub releases: Option<u32>,
 }
 
 /// Where the charge and its purchase stand once the effect is applied.
-#[derive(Debug, Default, Clone, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(default)]
+#[derive(Debug, Default, Clone, PartialEq, Eq, Encode, Decode)]
 pub struct Totals {
-    #[serde(skip_serializing_if = "is_default")]
+    #[n(0)]
     pub refunded: Option<Money>,
     /// The charge's units that the customer keeps.
-    #[serde(skip_serializing_if = "is_default")]
+    #[n(1)]
     pub units: Option<Units>,
-    #[serde(skip_serializing_if = "is_default")]
+    #[n(2)]
     pub entitlement: Option<Entitlement>,
 }

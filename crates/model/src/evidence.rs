@@ -1,44 +1,58 @@
 //! A store's questions about a charge, and the windows in which they can be answered.
 
-use serde::{Deserialize, Serialize};
+use minicbor::{Decode, Encode};
 
-use crate::{PromptId, Timestamp, Verdict, is_default, words};
+use crate::{PromptId, Timestamp, Verdict, words};
 
 words! {
+    #[derive(Encode, Decode)]
+    #[cbor(index_only)]
     pub enum PromptKind {
         /// Apple's CONSUMPTION_REQUEST: the customer has asked for a refund.
+        #[n(0)]
         Consumption,
         /// Google's chargeback review.
+        #[n(1)]
         Chargeback,
         /// A Stripe dispute, which is answered at Stripe.
+        #[n(2)]
         Dispute,
     }
 }
 
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Encode, Decode)]
 pub struct Prompt {
     /// Apple's notification UUID, Google's pending refund token or Stripe's dispute id.
+    #[n(0)]
     pub id: PromptId,
+    #[n(1)]
     pub kind: PromptKind,
     /// When the window closes if this prompt is the one that opens it.
+    #[n(2)]
     pub deadline: Timestamp,
-    #[serde(default, skip_serializing_if = "is_default")]
+    #[n(3)]
     pub reason: Option<String>,
 }
 
 words! {
+    #[derive(Encode, Decode)]
+    #[cbor(index_only)]
     pub enum AnswerOutcome {
         /// Left unanswered on purpose.
+        #[n(0)]
         Withheld,
         /// The store took the answer.
+        #[n(1)]
         Accepted,
     }
 }
 
 /// Tied to a prompt, not a window, because a late prompt can redraw the windows.
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Encode, Decode)]
 pub struct Answered {
+    #[n(0)]
     pub prompt: PromptId,
+    #[n(1)]
     pub outcome: AnswerOutcome,
 }
 

@@ -3,6 +3,9 @@
 //! A [`Purchase`] is a pure function of the *set* of [`Fact`]s about it, so repeats and order cannot
 //! matter. An [`Effect`] is the difference between that state and what the merchant was told before.
 //! Nothing here does I/O, reads a clock or sees the configuration.
+//!
+//! `#[n(…)]` is a field's or a variant's number in stored CBOR. Never change or reuse one. A new field is an
+//! `Option`. A new field or variant comes with a migration, so that an older binary refuses what it would misread.
 
 mod answer;
 mod effect;
@@ -61,9 +64,4 @@ pub trait Word: Copy + Into<&'static str> + strum::VariantArray {
     fn all() -> impl Iterator<Item = Self> {
         Self::VARIANTS.iter().copied()
     }
-}
-
-/// Keeps stored JSON short: a field at its default is left out.
-fn is_default<T: Default + PartialEq>(value: &T) -> bool {
-    *value == T::default()
 }

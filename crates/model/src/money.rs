@@ -1,5 +1,6 @@
 use std::{fmt, str::FromStr};
 
+use minicbor::{Decode, Decoder, Encode, Encoder, decode, encode};
 use rust_decimal::Decimal;
 use serde::{Deserialize, Serialize};
 
@@ -45,6 +46,22 @@ impl FromStr for Currency {
     }
 }
 
+impl<C> Encode<C> for Currency {
+    fn encode<W: encode::Write>(
+        &self,
+        to: &mut Encoder<W>,
+        _: &mut C,
+    ) -> Result<(), encode::Error<W::Error>> {
+        to.str(self.as_str())?.ok()
+    }
+}
+
+impl<'b, C> Decode<'b, C> for Currency {
+    fn decode(decoder: &mut Decoder<'b>, _: &mut C) -> Result<Self, decode::Error> {
+        decoder.str()?.parse().map_err(decode::Error::custom)
+    }
+}
+
 impl TryFrom<String> for Currency {
     type Error = MoneyError;
 
@@ -72,10 +89,14 @@ impl fmt::Debug for Currency {
 }
 
 /// An exact amount in thousandths of the major unit, the finest that any store reports.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, Encode, Decode,
+)]
 #[serde(try_from = "Written", into = "Written")]
 pub struct Money {
+    #[n(0)]
     pub currency: Currency,
+    #[n(1)]
     pub thousandths: i64,
 }
 
@@ -148,9 +169,11 @@ impl TryFrom<Written> for Money {
 }
 
 /// What a product is worth in the merchant's own terms, such as 100 coins.
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, Encode, Decode)]
 pub struct Units {
+    #[n(0)]
     pub amount: i64,
+    #[n(1)]
     pub name: String,
 }
 

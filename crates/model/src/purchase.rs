@@ -2,11 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use serde::{Deserialize, Serialize};
+use minicbor::{Decode, Encode};
+use serde::Serialize;
 
 use crate::{
     ChargeId, Correction, CustomerId, Lookup, Mode, Money, Payee, Payment, ProductKind, RefundId, Review,
-    Share, Timestamp, Units, Window, is_default, words,
+    Share, Timestamp, Units, Window, words,
 };
 
 #[derive(Debug, Default, Clone, PartialEq, Eq)]
@@ -49,25 +50,38 @@ impl Purchase {
 
 words! {
     /// At one instant, the later variant wins.
+    #[derive(Encode, Decode)]
+    #[cbor(index_only)]
     pub enum EntitlementStatus {
+        #[n(0)]
         Active,
         /// Unpaid, with access kept while the store retries.
+        #[n(1)]
         Grace,
         /// Not paid for yet, paused or on hold.
+        #[n(2)]
         Suspended,
+        #[n(3)]
         Expired,
+        #[n(4)]
         Revoked,
+        #[n(5)]
         Refunded,
+        #[n(6)]
         Replaced,
     }
 }
 
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+/// Its JSON goes into the id of an `entitlement.changed`.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Encode, Decode)]
 pub struct Entitlement {
+    #[n(0)]
     pub status: EntitlementStatus,
-    #[serde(default, skip_serializing_if = "is_default")]
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[n(1)]
     pub product: Option<String>,
-    #[serde(default, skip_serializing_if = "is_default")]
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[n(2)]
     pub expires_at: Option<Timestamp>,
 }
 
@@ -160,14 +174,14 @@ pub struct Refund {
 }
 
 /// How much of a refund is in effect. The share drives effects, because the money may be learned late.
-#[derive(Debug, Default, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(default)]
+#[derive(Debug, Default, Clone, Copy, PartialEq, Eq, Encode, Decode)]
 pub struct Extent {
     /// Of the charge; or, for a numbered refund, all or none of itself.
+    #[n(0)]
     pub share: Share,
-    #[serde(skip_serializing_if = "is_default")]
+    #[n(1)]
     pub money: Option<Money>,
-    #[serde(skip_serializing_if = "is_default")]
+    #[n(2)]
     pub units: Option<i64>,
 }
 

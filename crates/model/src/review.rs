@@ -1,5 +1,6 @@
 //! What a person must decide.
 
+use minicbor::{Decode, Encode};
 use serde::{Deserialize, Serialize};
 
 use crate::{ChargeId, CustomerId, Money, RefundId, ReviewKey, Share, Timestamp, words};
@@ -75,34 +76,59 @@ impl Cause {
 }
 
 #[derive(
-    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, strum::IntoStaticStr,
+    Debug,
+    Clone,
+    Copy,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Serialize,
+    Deserialize,
+    Encode,
+    Decode,
+    strum::IntoStaticStr,
 )]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
+#[cbor(flat)]
 pub enum Decision {
     /// Act on what the store said.
+    #[n(0)]
     Release,
-    ReleaseAmount(Money),
+    #[n(1)]
+    ReleaseAmount(#[n(0)] Money),
     /// This much of the charge has been refunded in all.
-    ReleaseShare(Share),
+    #[n(2)]
+    ReleaseShare(#[n(0)] Share),
     /// Do not act.
+    #[n(3)]
     Dismiss,
+    #[n(4)]
     CustomerPaid,
     /// Leaves the review open, because the customer is still owed.
+    #[n(5)]
     ReturnedToMerchant,
+    #[n(6)]
     NotPaid,
-    AssignTo(CustomerId),
+    #[n(7)]
+    AssignTo(#[n(0)] CustomerId),
     /// Seen and dealt with; nothing for the desk to do.
+    #[n(8)]
     Acknowledge,
 }
 
 /// A decision on record. A wrong one is corrected by the next round, never by an edit.
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Encode, Decode)]
 pub struct Decided {
+    #[n(0)]
     pub review: ReviewKey,
     /// How many decisions the review had before this one.
+    #[n(1)]
     pub round: u32,
+    #[n(2)]
     pub decision: Decision,
+    #[n(3)]
     pub note: String,
 }
 

@@ -1,13 +1,14 @@
 use std::cmp::Ordering;
 
+use minicbor::{Decode, Decoder, Encode, decode};
 use serde::{Deserialize, Serialize};
 
 /// An exact fraction of a charge, from none of it to all of it.
 ///
 /// Not a percentage: one of three packs of a million coins must come to a million.
-#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, Serialize, Deserialize, Encode)]
 #[serde(from = "(u32, u32)")]
-pub struct Share(u32, u32);
+pub struct Share(#[n(0)] u32, #[n(1)] u32);
 
 impl Share {
     pub const NONE: Self = Self(0, 1);
@@ -56,6 +57,12 @@ impl Default for Share {
 impl From<(u32, u32)> for Share {
     fn from((part, whole): (u32, u32)) -> Self {
         Self::new(part, whole)
+    }
+}
+
+impl<'b, C> Decode<'b, C> for Share {
+    fn decode(decoder: &mut Decoder<'b>, _: &mut C) -> Result<Self, decode::Error> {
+        decoder.decode::<(u32, u32)>().map(Self::from)
     }
 }
 

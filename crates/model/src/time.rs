@@ -5,6 +5,7 @@ use std::{
     time::Duration,
 };
 
+use minicbor::{Decode, Encode};
 use serde::{Deserialize, Serialize};
 
 pub const MINUTE: Duration = Duration::from_secs(60);
@@ -12,8 +13,11 @@ pub const HOUR: Duration = Duration::from_secs(60 * 60);
 pub const DAY: Duration = Duration::from_secs(24 * 60 * 60);
 
 /// An instant, stored as Unix milliseconds and shown as RFC 3339.
-#[derive(Debug, Default, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(
+    Debug, Default, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, Encode, Decode,
+)]
 #[serde(transparent)]
+#[cbor(transparent)]
 pub struct Timestamp(i64);
 
 impl Timestamp {

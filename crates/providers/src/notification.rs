@@ -67,16 +67,23 @@ impl Notification {
 
 #[derive(Debug)]
 pub struct Dictionary {
-    /// Taken from a digest of the content.
+    /// Taken from a digest of the rest.
     pub id: i64,
     pub content: Vec<u8>,
+    /// The header of the JWSs in such bodies. `content` is then what their decoded payloads have in common.
+    pub jws_header: Option<String>,
 }
 
 impl Dictionary {
-    pub(crate) fn new(content: impl Into<Vec<u8>>) -> Arc<Self> {
-        let content = content.into();
-        let leading = *digest(&SHA256, &content).as_ref().first_chunk().expect("a digest has 32 bytes");
-        Arc::new(Self { id: i64::from_be_bytes(leading) & i64::MAX, content })
+    pub(crate) fn new(content: &str) -> Arc<Self> {
+        Self::with_jws_header(content, None)
+    }
+
+    pub(crate) fn with_jws_header(content: &str, jws_header: Option<&str>) -> Arc<Self> {
+        let digest = digest(&SHA256, [content, jws_header.unwrap_or_default()].concat().as_bytes());
+        let id =
+            i64::from_be_bytes(*digest.as_ref().first_chunk().expect("a digest has 32 bytes")) & i64::MAX;
+        Arc::new(Self { id, content: content.into(), jws_header: jws_header.map(Into::into) })
     }
 }
 

@@ -1,3 +1,5 @@
+use desk::db::{Cbor, Db, Sql, sql};
+use model::{Currency, Effect, Money};
 use reqwest::Method;
 use serde_json::{Value, json};
 use testkit::{Database, on_both};
@@ -85,25 +87,26 @@ async fn verify_notices_a_changed_row(database: Database) {
     let (server, apple) = (site.serve().await, &site.stores.apple);
     server.send("ios", &apple.refund(&apple.consumable("coins.100", 4990))).await;
     server.stop().await;
-    let db = desk::db::Db::open(&site.database.url).await.unwrap();
-    let run = async |statement| {
+    let db = Db::open(&site.database.url).await.unwrap();
+    let run = async |statement: Sql| {
         let mut tx = db.write().await.unwrap();
-        desk::db::sql(statement).run(&mut tx).await.unwrap();
+        statement.run(&mut tx).await.unwrap();
         tx.commit().await.unwrap();
     };
+    let Cbor::<Effect>(told) = sql("SELECT effect FROM effects").one(&db).await.unwrap();
+    let dearer = Effect { money: Some(Money::new(5990, Currency::USD)), ..told.clone() };
+    let tell = |effect| sql("UPDATE effects SET effect = $1").bind(Cbor(effect));
 
-    for (damage, repair) in [
+    let edits = [
         ("UPDATE refunds SET state = 'closed'", "UPDATE refunds SET state = 'granted'"),
         ("UPDATE tallies SET count = count + 1", "UPDATE tallies SET count = count - 1"),
         ("UPDATE effects SET purchase_id = -purchase_id", "UPDATE effects SET purchase_id = -purchase_id"),
-        (
-            "UPDATE effects SET effect = replace(effect, '4.99', '5.99')",
-            "UPDATE effects SET effect = replace(effect, '5.99', '4.99')",
-        ),
         ("UPDATE events SET deliveries = 2", "UPDATE events SET deliveries = 1"),
-    ] {
+    ];
+    let edits = edits.map(|(damage, repair)| (damage, sql(damage), sql(repair)));
+    for (what, damage, repair) in edits.into_iter().chain([("an effect's money", tell(dearer), tell(told))]) {
         run(damage).await;
-        assert!(!site.run(&["verify"]).await.status.success(), "{damage}");
+        assert!(!site.run(&["verify"]).await.status.success(), "{what}");
         run(repair).await;
     }
     site.assert_verifies().await;

@@ -9,7 +9,7 @@ use sqlx::{
     sqlite::{SqliteConnectOptions, SqliteJournalMode, SqlitePoolOptions, SqliteSynchronous},
 };
 
-use super::PATIENCE;
+use super::{PATIENCE, checkpoint::FULL_LOG};
 use crate::{Error, Result};
 
 static MIGRATIONS: Migrator = sqlx::migrate!("../../migrations");
@@ -24,6 +24,14 @@ const SQLITE_SPELLINGS: [(&str, &str); 4] = [
     ("BIGINT PRIMARY KEY", "INTEGER PRIMARY KEY"),
     (r#" COLLATE "C""#, ""),
     ("/* WITHOUT ROWID */", "WITHOUT ROWID"),
+];
+
+/// How a call begins on PostgreSQL, and on SQLite, where it ends with one more parenthesis.
+const SQLITE_CALLS: [(&str, &str); 2] = [
+    // SQLite has no arrays, so there a list is bound as JSON.
+    ("= ANY(", "IN (SELECT value FROM json_each("),
+    // A number as eight bytes.
+    ("int8send(", "unhex(format('%016x', "),
 ];
 
 #[derive(Clone)]
@@ -53,6 +61,8 @@ impl Pools {
             ));
         }
         let options = SqliteConnectOptions::from_str(url)?
+            // Most pages that a commit writes are changed in one row only.
+            .page_size(2048)
             .journal_mode(SqliteJournalMode::Wal)
             .synchronous(SqliteSynchronous::Full)
             .busy_timeout(PATIENCE)
@@ -62,9 +72,10 @@ impl Pools {
             .clone()
             // A batch's inserts have one shape for each number of rows.
             .statement_cache_capacity(400)
-            .pragma("cache_size", "-8192")
+            .pragma("cache_size", "-4096")
             .pragma("temp_store", "MEMORY")
-            .pragma("wal_autocheckpoint", "8192")
+            // For commands that run no workers, and in case those fall behind.
+            .pragma("wal_autocheckpoint", (2 * FULL_LOG).to_string())
             .pragma("journal_size_limit", "67108864");
         let pool = |size| {
             SqlitePoolOptions::new()
@@ -224,13 +235,12 @@ fn for_sqlite(migration: &Migration) -> Migration {
     Migration::new(version, description, migration_type, AssertSqlSafe(sql).into_sql_str(), no_tx)
 }
 
-/// SQLite has no arrays, so there a list is bound as JSON.
-pub(super) fn sqlite_query(sql: Cow<'static, str>) -> Cow<'static, str> {
-    let mut parts = sql.split("= ANY(");
-    let head = parts.next().unwrap_or_default();
-    if head.len() == sql.len() {
-        return sql;
+pub(super) fn sqlite_query(mut sql: Cow<'static, str>) -> Cow<'static, str> {
+    for (call, nested_calls) in SQLITE_CALLS {
+        if let Some((head, tail)) = sql.split_once(call) {
+            let calls = tail.split(call).map(|rest| format!("{nested_calls}{}", rest.replacen(')', "))", 1)));
+            sql = std::iter::once(head.to_owned()).chain(calls).collect::<String>().into();
+        }
     }
-    let lists = parts.map(|rest| format!("IN (SELECT value FROM json_each({}", rest.replacen(')', "))", 1)));
-    std::iter::once(head.to_owned()).chain(lists).collect::<String>().into()
+    if sql.contains(" AS BYTEA") { sql.replace(" AS BYTEA", " AS BLOB").into() } else { sql }
 }

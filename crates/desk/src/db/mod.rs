@@ -2,8 +2,10 @@
 //!
 //! Write each query once, in PostgreSQL's spelling: `sql("SELECT … WHERE id = $1").bind(id).all(&db)`.
 //! Rows become any `Deserialize` type: a struct by column name, a tuple by position, or a single value.
-//! `= ANY($n)` takes a `Vec`. Use `CAST(SUM(x) AS BIGINT)`, since PostgreSQL widens sums.
+//! `= ANY($n)` takes a `Vec`, and `int8send(x)` a column. Use `CAST(SUM(x) AS BIGINT)`, since PostgreSQL
+//! widens sums, and `CAST(x || y AS BYTEA)`, since SQLite joins bytes into text.
 
+mod checkpoint;
 mod dialect;
 mod insert;
 mod query;
@@ -21,7 +23,7 @@ pub use self::{
     insert::{Insert, insert, values},
     query::{Reader, Sql, sql},
     transfer::{back_up, copy, must_exist},
-    value::{Bind, Json, Value},
+    value::{Bind, Cbor, Json, Value},
 };
 use crate::{Error, Result};
 
@@ -39,6 +41,7 @@ pub struct Db {
 /// Wake-ups for this process. Polling backs them up, and finds other instances' writes.
 #[derive(Default)]
 pub(crate) struct Signals {
+    committed: Notify,
     pub changes: watch::Sender<()>,
     pub jobs: Notify,
     pub outbox: watch::Sender<()>,
@@ -121,6 +124,7 @@ impl Tx {
     pub async fn commit(mut self) -> Result<()> {
         self.send_inserts().await?;
         self.connection.commit().await?;
+        self.signals.committed.notify_one();
         if self.wake.dashboards {
             self.signals.changes.send_replace(());
         }

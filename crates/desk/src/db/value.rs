@@ -1,7 +1,8 @@
 //! What can be bound to a query.
 
+use minicbor::{Decode, Encode};
 use model::*;
-use serde::Serialize;
+use serde::{Deserialize, Deserializer, Serialize, de};
 use sqlx::{Arguments, error::BoxDynError, postgres::PgArguments, sqlite::SqliteArguments};
 
 /// A NULL keeps its type, because PostgreSQL fixes a statement's parameter types on first use.
@@ -30,6 +31,23 @@ impl<T: Serialize> Bind for Json<T> {
 
     fn into_value(self) -> Value {
         Value::Text(Some(serde_json::to_string(&self.0).expect("our types serialise")))
+    }
+}
+
+/// Binds as CBOR, and reads it back. For facts and effects, which are many and are all read for each fold.
+pub struct Cbor<T>(pub T);
+
+impl<T: Encode<()>> Bind for Cbor<T> {
+    const NULL: Value = Value::Blob(None);
+
+    fn into_value(self) -> Value {
+        minicbor::to_vec(self.0).expect("our types serialise").into_value()
+    }
+}
+
+impl<'de, T: Decode<'de, ()>> Deserialize<'de> for Cbor<T> {
+    fn deserialize<D: Deserializer<'de>>(cell: D) -> Result<Self, D::Error> {
+        minicbor::decode(Deserialize::deserialize(cell)?).map(Self).map_err(de::Error::custom)
     }
 }
 

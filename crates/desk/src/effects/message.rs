@@ -7,7 +7,7 @@ use utoipa::ToSchema;
 
 use crate::{
     Result, customers,
-    db::{Db, Sql},
+    db::{Cbor, Db, Sql},
     ledger::Scope,
     wire::{self, Entitlement, Time},
 };
@@ -74,7 +74,7 @@ struct Row {
     digest: Vec<u8>,
     fact_id: FactId,
     feed: Option<Environment>,
-    effect: Effect,
+    effect: Cbor<Effect>,
     source: String,
     scope: Scope,
     key: PurchaseKey,
@@ -87,27 +87,30 @@ pub(crate) fn effect_id(digest: &[u8]) -> String {
 /// Runs a query that starts with [`SELECT`].
 pub(crate) async fn load(db: &Db, query: Sql) -> Result<Vec<Message>> {
     let rows: Vec<Row> = query.all(db).await?;
-    let names = customers::names(db, rows.iter().filter_map(|row| row.effect.customer).collect()).await?;
-    Ok(Vec::from_iter(rows.into_iter().map(|row| Message {
-        id: effect_id(&row.digest),
-        customer_id: row.effect.customer.and_then(|customer| names.get(&customer)).cloned(),
-        kind: row.effect.kind,
-        created_at: Time(row.fact_id.recorded_at()),
-        source: row.source,
-        environment: row.feed.unwrap_or(row.scope.environment()),
-        purchase_id: row.key,
-        sequence: row.ordinal,
-        charge_id: row.effect.charge,
-        refund_id: row.effect.refund,
-        product_id: row.effect.product,
-        money: row.effect.money,
-        units: row.effect.units,
-        totals: Totals {
-            refunded: row.effect.totals.refunded,
-            units: row.effect.totals.units,
-            entitlement: row.effect.totals.entitlement.map(Entitlement::from),
-        },
-        number: row.number,
-        purchase: row.purchase_id,
+    let names = customers::names(db, rows.iter().filter_map(|row| row.effect.0.customer).collect()).await?;
+    Ok(Vec::from_iter(rows.into_iter().map(|row| {
+        let Cbor(effect) = row.effect;
+        Message {
+            id: effect_id(&row.digest),
+            customer_id: effect.customer.and_then(|customer| names.get(&customer)).cloned(),
+            kind: effect.kind,
+            created_at: Time(row.fact_id.recorded_at()),
+            source: row.source,
+            environment: row.feed.unwrap_or(row.scope.environment()),
+            purchase_id: row.key,
+            sequence: row.ordinal,
+            charge_id: effect.charge,
+            refund_id: effect.refund,
+            product_id: effect.product,
+            money: effect.money,
+            units: effect.units,
+            totals: Totals {
+                refunded: effect.totals.refunded,
+                units: effect.totals.units,
+                entitlement: effect.totals.entitlement.map(Entitlement::from),
+            },
+            number: row.number,
+            purchase: row.purchase_id,
+        }
     })))
 }

@@ -14,7 +14,10 @@ use providers::Dictionary;
 use quick_cache::sync::Cache;
 use zstd::{bulk::Decompressor, dict::EncoderDictionary, zstd_safe::CCtx};
 
-use super::MAX_BODY_BYTES;
+use super::{
+    MAX_BODY_BYTES,
+    peel::{self, Peeler},
+};
 use crate::{
     Desk, Result,
     db::{Tx, insert, sql, values},
@@ -22,12 +25,15 @@ use crate::{
 
 /// The dictionary does the work: higher levels save 1% of the bytes for 7% more CPU.
 const LEVEL: i32 = 1;
+/// No entropy coding, which gains little once the base64 is off.
+const PEELED_LEVEL: i32 = -1;
 
 pub(crate) struct Bodies(Cache<i64, Arc<Prepared>>);
 
 struct Prepared {
     source: Arc<Dictionary>,
     encoder: EncoderDictionary<'static>,
+    peeler: Option<Peeler>,
     stored: AtomicBool,
 }
 
@@ -47,6 +53,8 @@ impl Bodies {
         thread_local!(static CONTEXT: RefCell<CCtx<'static>> = RefCell::new(CCtx::create()));
 
         let dictionary = dictionary.map(|dictionary| self.prepared(dictionary));
+        let peeled = dictionary.as_ref().and_then(|prepared| Some(prepared.peeler.as_ref()?.peel(body)));
+        let body = peeled.as_deref().unwrap_or(body);
         let mut compressed = Vec::with_capacity(zstd::zstd_safe::compress_bound(body.len()));
         CONTEXT
             .with_borrow_mut(|context| match &dictionary {
@@ -62,10 +70,13 @@ impl Bodies {
 
     fn prepared(&self, source: &Arc<Dictionary>) -> Arc<Prepared> {
         let Ok(prepared) = self.0.get_or_insert_with(&source.id, || {
-            let encoder = EncoderDictionary::copy(&source.content, LEVEL);
+            let peeler = source.jws_header.as_deref().map(Peeler::new);
+            let level = if peeler.is_some() { PEELED_LEVEL } else { LEVEL };
+            let encoder = EncoderDictionary::copy(&source.content, level);
             Ok::<_, std::convert::Infallible>(Arc::new(Prepared {
                 source: source.clone(),
                 encoder,
+                peeler,
                 stored: false.into(),
             }))
         });
@@ -92,22 +103,28 @@ pub(super) async fn store<'a>(tx: &mut Tx, bodies: &[(EventId, &'a Body)]) -> Re
         new.extend(dictionary.filter(|it| !it.stored.load(Ordering::Relaxed)).map(|it| (it.source.id, it)));
     }
     rows.run(tx).await?;
-    let dictionaries = new.iter().map(|(&id, it)| values![id, &it.source.content[..]]);
-    insert("dictionaries (id, content)", "ON CONFLICT DO NOTHING").rows(dictionaries).run(tx).await?;
+    let dictionaries =
+        new.iter().map(|(&id, it)| values![id, &it.source.content[..], it.source.jws_header.as_ref()]);
+    insert("dictionaries (id, content, jws_header)", "ON CONFLICT DO NOTHING")
+        .rows(dictionaries)
+        .run(tx)
+        .await?;
     Ok(Written(new))
 }
 
 impl Desk {
     /// An event's body exactly as it arrived, or `None` once it has been retired or erased.
     pub async fn body(&self, event: EventId) -> Result<Option<Vec<u8>>> {
-        let query =
-            sql("SELECT b.body, d.content FROM bodies b LEFT JOIN dictionaries d ON d.id = b.dictionary_id
-             WHERE b.event_id = $1");
-        let stored: Option<(Vec<u8>, Option<Vec<u8>>)> = query.bind(event).optional(&self.db).await?;
-        let Some((body, dictionary)) = stored else { return Ok(None) };
-        Ok(Some(
-            Decompressor::with_dictionary(&dictionary.unwrap_or_default())?
-                .decompress(&body, MAX_BODY_BYTES)?,
-        ))
+        let query = sql("SELECT b.body, d.content, d.jws_header
+                         FROM bodies b LEFT JOIN dictionaries d ON d.id = b.dictionary_id WHERE b.event_id = $1");
+        let stored: Option<(Vec<u8>, Option<Vec<u8>>, Option<String>)> =
+            query.bind(event).optional(&self.db).await?;
+        let Some((body, dictionary, jws_header)) = stored else { return Ok(None) };
+        let body = Decompressor::with_dictionary(&dictionary.unwrap_or_default())?
+            .decompress(&body, MAX_BODY_BYTES + peel::OVERHEAD)?;
+        Ok(Some(match jws_header {
+            Some(header) => Peeler::new(&header).restore(&body).map_err(std::io::Error::other)?,
+            None => body,
+        }))
     }
 }

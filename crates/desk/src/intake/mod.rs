@@ -3,6 +3,7 @@
 mod batch;
 mod bodies;
 mod counts;
+mod peel;
 mod rejections;
 mod relay;
 mod reverify;

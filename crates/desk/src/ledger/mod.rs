@@ -1,6 +1,7 @@
 //! The one way in for every fact: record it, fold its purchase, and write what follows from that.
 
 mod entry;
+mod history;
 mod linking;
 mod projection;
 mod record;
@@ -22,7 +23,7 @@ pub use self::{
 use self::{projection::Projection, tallies::Tallies};
 use crate::{
     Desk, Result, customers,
-    db::{Insert, Json, Sql, Tx, insert, sql, values},
+    db::{Cbor, Insert, Sql, Tx, insert, sql, values},
     evidence, jobs,
     lookups::LookUp,
     reviews,
@@ -121,7 +122,7 @@ impl Writes {
         let mut cause: Option<(FactId, Mode)> = None;
         for Entry { id, event, fact, always, .. } in entries {
             if always || !record.facts.contains(&fact) {
-                self.facts.row(values![id, record.id, event, Json(&fact)]);
+                self.facts.row(values![id, record.id, event, Cbor(&fact)]);
                 cause = Some((id, fact.mode));
                 record.facts.push(fact);
                 record.fact_rows.push(FactRow { id, event });
@@ -161,7 +162,7 @@ impl Writes {
         for (ordinal, effect) in record.effects.iter().enumerate().skip(first) {
             let feed: Option<Environment> = effect.withheld.is_none().then_some(record.environment);
             let digest = effect_digest(&record.subject, effect, &record.effects[..ordinal]);
-            self.effects.row(values![record.id, ordinal, digest, cause, feed, Json(effect)]);
+            self.effects.row(values![record.id, ordinal, digest, cause, feed, Cbor(effect)]);
             first_released = first_released.or(feed.and(Some(ordinal)));
         }
         let Some(ordinal) = first_released else { return };

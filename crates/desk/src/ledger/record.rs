@@ -4,19 +4,20 @@ use model::{
     ChargeId, CustomerId, Effect, EffectNumber, Environment, EventId, Fact, FactId, Purchase, PurchaseId,
     PurchaseKey,
 };
-use serde::{Deserialize, Deserializer, de};
+use serde::Deserialize;
 
-use super::{Scope, Subject};
+use super::{Scope, Subject, history::History};
 use crate::{
     Desk, Error, Result,
     db::{Tx, sql},
 };
 
-/// Purchases as [`Record`]s. Each history comes as one text, because a row costs more than its bytes.
+/// Purchases as [`Record`]s. Each [`History`] comes as one value, because a row costs more than its bytes.
+/// A fact with no event has a zero in its place.
 pub(super) const RECORDS: &str = "SELECT p.id, p.source, p.scope, p.key, p.environment, p.customer_id,
-    (SELECT string_agg(concat('[', f.id, ',', COALESCE(CAST(f.event_id AS TEXT), 'null'), ',', f.fact, ']'), '')
+    (SELECT CAST(string_agg(int8send(f.id) || COALESCE(int8send(f.event_id), int8send(0)) || f.fact, '') AS BYTEA)
      FROM facts f WHERE f.purchase_id = p.id) AS facts,
-    (SELECT string_agg(concat('[', e.number, ',', e.fact_id, ',', e.effect, ']'), '')
+    (SELECT CAST(string_agg(int8send(e.number) || int8send(e.fact_id) || e.effect, '') AS BYTEA)
      FROM effects e WHERE e.purchase_id = p.id) AS effects
     FROM purchases p";
 
@@ -58,26 +59,19 @@ struct Row {
     key: PurchaseKey,
     environment: Environment,
     customer_id: Option<CustomerId>,
-    #[serde(default, deserialize_with = "history")]
-    facts: Vec<(FactId, Option<EventId>, Fact)>,
-    #[serde(default, deserialize_with = "history")]
-    effects: Vec<(EffectNumber, FactId, Effect)>,
-}
-
-/// JSON values, one after another.
-fn history<'de, D: Deserializer<'de>, T: Deserialize<'de>>(cell: D) -> Result<Vec<T>, D::Error> {
-    let text = Option::<&str>::deserialize(cell)?.unwrap_or_default();
-    serde_json::Deserializer::from_str(text).into_iter().collect::<Result<_, _>>().map_err(de::Error::custom)
+    #[serde(default)]
+    facts: History<Fact>,
+    #[serde(default)]
+    effects: History<Effect>,
 }
 
 impl From<Row> for Record {
-    fn from(Row { id, source, scope, key, environment, customer_id, mut facts, mut effects }: Row) -> Self {
-        facts.sort_unstable_by_key(|&(id, ..)| id);
-        effects.sort_unstable_by_key(|&(number, ..)| number);
-        let fact_rows = facts.iter().map(|&(id, event, _)| FactRow { id, event }).collect();
-        let effect_rows = effects.iter().map(|&(number, cause, _)| EffectRow { number, cause }).collect();
-        let facts = Vec::from_iter(facts.into_iter().map(|(.., fact)| fact));
-        let effects = Vec::from_iter(effects.into_iter().map(|(.., effect)| effect));
+    fn from(Row { id, source, scope, key, environment, customer_id, facts, effects }: Row) -> Self {
+        let fact_row =
+            |&(id, event)| FactRow { id: FactId(id), event: (event != 0).then_some(EventId(event)) };
+        let effect_row = |&(number, cause)| EffectRow { number: EffectNumber(number), cause: FactId(cause) };
+        let (fact_rows, facts) = (facts.ids.iter().map(fact_row).collect(), facts.items);
+        let (effect_rows, effects) = (effects.ids.iter().map(effect_row).collect(), effects.items);
         Self {
             id,
             subject: Subject { source, scope, key },

@@ -7,7 +7,7 @@ use serde::Deserialize;
 
 use crate::{
     Desk, Result,
-    db::sql,
+    db::{Cbor, sql},
     effects::{Attempt, effect_id},
 };
 
@@ -84,7 +84,7 @@ struct Row {
     digest: Vec<u8>,
     fact_id: FactId,
     feed: Option<Environment>,
-    effect: Effect,
+    effect: Cbor<Effect>,
 }
 
 #[derive(Deserialize)]
@@ -147,7 +147,7 @@ impl Desk {
                 purchase: row.purchase_id,
                 source: row.source,
                 at: row.fact_id.recorded_at(),
-                effect: row.effect,
+                effect: row.effect.0,
             }
         };
         Ok(rows.into_iter().map(track).collect())

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use model::{CustomerId, DeliveryId, EventId, Finding, PurchaseId};
+use model::{CustomerId, DeliveryId, EventId, Fact, FactId, Finding, PurchaseId};
 use serde::Serialize;
 use tokio::sync::Mutex;
 
@@ -10,11 +10,12 @@ use crate::{
     Desk, Error, Result,
     audit::Action,
     customers,
-    db::{Json, Tx, sql},
+    db::{Cbor, Tx, sql},
     evidence,
     ledger::Record,
 };
 
+const FACTS_PER_PAGE: usize = 2000;
 const PAGE: usize = 200;
 /// An erasure reads whole tables, and several at once would leave no connection for anything else.
 static ONE_AT_A_TIME: Mutex<()> = Mutex::const_new(());
@@ -105,12 +106,24 @@ impl Desk {
     /// Also finds purchases that have passed to someone else, or were claimed in vain. An erasure is rare
     /// enough to read every fact, where an index would cost each delivery.
     async fn facts_naming(&self, rows: &[CustomerId]) -> Result<Vec<(PurchaseId, Option<EventId>)>> {
-        let mut query = sql("SELECT purchase_id, event_id FROM facts WHERE FALSE");
-        for row in rows {
-            query.push(" OR fact LIKE ").push_bind(format!("%\"account\":{row},%"));
-            query.push(" OR fact LIKE ").push_bind(format!("%\"claimed\":{row}}}%"));
+        if rows.is_empty() {
+            return Ok(Vec::new());
         }
-        query.all(&self.db).await
+        let names_them = |fact: &Fact| {
+            let names = |&row| fact.account == Some(row) || fact.findings.contains(&Finding::Claimed(row));
+            rows.iter().any(names)
+        };
+        let (mut found, mut after) = (Vec::new(), FactId(0));
+        loop {
+            let page =
+                sql("SELECT id, purchase_id, event_id, fact FROM facts WHERE id > $1 ORDER BY id LIMIT $2");
+            let page: Vec<(FactId, PurchaseId, Option<EventId>, Cbor<Fact>)> =
+                page.bind(after).bind(FACTS_PER_PAGE).all(&self.db).await?;
+            let Some(&(last, ..)) = page.last() else { return Ok(found) };
+            after = last;
+            let theirs = page.iter().filter(|(.., Cbor(fact))| names_them(fact));
+            found.extend(theirs.map(|&(_, purchase, event, _)| (purchase, event)));
+        }
     }
 
     /// Searches the events that led to no fact of their own, and the rejected deliveries.
@@ -184,7 +197,7 @@ async fn blank_notes(tx: &mut Tx, record: &Record) -> Result<()> {
             }
         }
         if blanked != *fact {
-            sql("UPDATE facts SET fact = $2 WHERE id = $1").bind(row.id).bind(Json(blanked)).run(tx).await?;
+            sql("UPDATE facts SET fact = $2 WHERE id = $1").bind(row.id).bind(Cbor(blanked)).run(tx).await?;
         }
     }
     Ok(())

@@ -80,9 +80,12 @@ async fn erasure_removes_every_kind_of_note(database: Database) {
     desk.decide_only(Decision::Release).await;
     desk.add_note(desk.find_customer(&order.openid).await.unwrap(), "moved house", "agent").await.unwrap();
     let db = Db::open(&world.database.url).await.unwrap();
-    let notes = sql("SELECT (SELECT COUNT(*) FROM facts WHERE fact LIKE '%checked%')
-                     + (SELECT COUNT(*) FROM review_notes) + (SELECT COUNT(*) FROM customer_notes)");
-    let notes = async || notes.clone().one::<u32>(&db).await.unwrap();
+    let notes = async || {
+        let facts: Vec<Vec<u8>> = sql("SELECT fact FROM facts").all(&db).await.unwrap();
+        let rows = sql("SELECT (SELECT COUNT(*) FROM review_notes) + (SELECT COUNT(*) FROM customer_notes)");
+        facts.iter().filter(|fact| String::from_utf8_lossy(fact).contains("checked")).count()
+            + rows.one::<usize>(&db).await.unwrap()
+    };
     assert_eq!(notes().await, 3);
 
     let erased = desk.erase_customer(&order.openid, "test").await.unwrap();

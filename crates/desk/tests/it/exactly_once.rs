@@ -1,6 +1,10 @@
-use desk::intake::{Outcome, Stats};
+use desk::{
+    db::{Db, sql},
+    intake::{MAX_BODY_BYTES, Outcome, Stats},
+};
 use futures::future::join_all;
 use model::{Cause, EffectNumber, Environment, EventId, RefundState};
+use simulator::Webhook;
 use testkit::{Database, on_both};
 
 use crate::harness::World;
@@ -13,6 +17,7 @@ on_both!(
     a_growing_prorated_refund_moves_only_the_difference,
     sandbox_never_touches_production,
     a_body_is_kept_byte_for_byte,
+    an_apple_body_takes_under_600_bytes,
     puzzling_events_are_acknowledged_and_share_one_review,
     rejections_are_capped_for_each_cause,
 );
@@ -114,13 +119,30 @@ async fn a_body_is_kept_byte_for_byte(database: Database) {
     let world = World::new(database).await;
     let desk = world.open_all().await;
     let stores = &world.stores;
+    let apple = || stores.apple.buy(&stores.apple.subscription("pro", 9990));
+    // With its dots escaped, no JWS is found to peel. With the padding, it is as large as a body can be.
+    let mut unusual = String::from_utf8(apple().body.to_vec()).unwrap().replace('.', r"\u002e");
+    unusual.push_str(&" ".repeat(MAX_BODY_BYTES - unusual.len()));
     for (source, webhook) in [
-        ("ios", stores.apple.buy(&stores.apple.subscription("pro", 9990))),
+        ("ios", apple()),
+        ("ios", Webhook::new(unusual)),
         ("shop", stores.wechat.pay(&stores.wechat.order(100))),
     ] {
         let event = EventId(desk.send(source, &webhook).await.id.0);
         assert_eq!(desk.body(event).await.unwrap().unwrap(), webhook.body);
     }
+    desk.finish().await;
+}
+
+async fn an_apple_body_takes_under_600_bytes(database: Database) {
+    let world = World::new(database).await;
+    let (desk, apple) = (world.open(world.ios()).await, &world.stores.apple);
+    let purchase = apple.subscription("pro", 9990).customer("7e3fb20b-4cdb-47cc-936d-99d65f608138");
+    desk.send("ios", &apple.buy(&purchase)).await;
+
+    let db = Db::open(&world.database.url).await.unwrap();
+    let size: usize = sql("SELECT length(body) FROM bodies").one(&db).await.unwrap();
+    assert!(size < 600, "{size} bytes");
     desk.finish().await;
 }
 

@@ -182,17 +182,15 @@ async fn authentic_nonsense_is_a_puzzle() {
 }
 
 #[tokio::test]
-async fn the_dictionary_shrinks_a_body_to_under_a_kilobyte_and_depends_on_no_customer() {
+async fn the_dictionary_depends_on_no_customer() {
     let world = World::start().await;
     let customer = "7e3fb20b-4cdb-47cc-936d-99d65f608138";
     let mut ids = Vec::new();
-    for purchase in [world.apple.consumable("coins", 990), world.apple.subscription("pro", 9990)] {
-        let webhook = world.apple.buy(&purchase.customer(customer));
-        let dictionary = world.without_api("ios").understands(&webhook).await.dictionary.unwrap();
-        let mut compressor = zstd::bulk::Compressor::with_dictionary(3, &dictionary.content).unwrap();
-        let size = compressor.compress(&webhook.body).unwrap().len();
-        assert!(size < 1024, "{size} bytes");
-        ids.push(dictionary.id);
+    for purchase in
+        [world.apple.consumable("coins", 990).customer(customer), world.apple.subscription("pro", 9990)]
+    {
+        let notification = world.without_api("ios").understands(&world.apple.buy(&purchase)).await;
+        ids.push(notification.dictionary.unwrap().id);
     }
     assert_eq!(ids[0], ids[1], "it depends on the chain alone");
 }

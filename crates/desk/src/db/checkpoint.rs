@@ -1,0 +1,127 @@
+//! Moves SQLite's log into the database file while the writer carries on.
+//!
+//! Left to SQLite, the commit that fills the log does this. In a large database the pages are scattered, and
+//! every delivery would wait while they reach the disk.
+
+use std::{fs::File, io, time::Duration};
+
+use sqlx::{SqliteExecutor, SqlitePool};
+
+use super::{Db, dialect::Pools};
+use crate::Result;
+
+/// In pages, so about 50 MB. A long log saves writes, since a page is moved once however often it changed.
+pub(super) const FULL_LOG: i64 = 24_000;
+/// Few enough pages to move while the writer waits.
+const LAST_PAGES: i64 = 256;
+const MOST_ROUNDS: usize = 6;
+const LOOK_EVERY: Duration = Duration::from_millis(100);
+
+const LOOK: &str = "PRAGMA wal_checkpoint(NOOP)";
+const MOVE: &str = "PRAGMA wal_checkpoint(PASSIVE)";
+
+/// Never closed: closing any descriptor of a file drops the locks that SQLite holds on it in this process.
+type DatabaseFile = &'static File;
+
+struct Log {
+    pages: i64,
+    unmoved: i64,
+}
+
+impl Db {
+    /// Runs until it is dropped, except on PostgreSQL, which needs no such help.
+    pub(crate) async fn keep_log_short(self) {
+        let Pools::Sqlite { read, .. } = &self.pools else { return };
+        let mut file = None;
+        loop {
+            self.signals.committed.notified().await;
+            if let Err(error) = self.move_log_if_full(read, &mut file).await {
+                tracing::warn!(%error, "could not move SQLite's log into the database file");
+            }
+            tokio::time::sleep(LOOK_EVERY).await;
+        }
+    }
+
+    async fn move_log_if_full(&self, pool: &SqlitePool, file: &mut Option<DatabaseFile>) -> Result<()> {
+        let is_full = |log: Log| log.pages >= FULL_LOG && log.unmoved > 0;
+        if !checkpoint(pool, LOOK).await?.is_some_and(is_full) {
+            return Ok(());
+        }
+        let file = *match file {
+            Some(file) => file,
+            None => file.insert(Box::leak(File::open(pool.connect_options().get_filename())?.into())),
+        };
+        // Each round moves what was written during the one before.
+        for _ in 0..MOST_ROUNDS {
+            let moved = checkpoint(pool, MOVE).await;
+            // SQLite syncs only in the checkpoint that catches up with the writer, which is the last.
+            tokio::task::spawn_blocking(|| sync(file)).await.map_err(io::Error::from)?;
+            if moved?.is_none_or(|log| log.unmoved > LAST_PAGES) {
+                // A reader still needs the pages that the rest would overwrite.
+                return Ok(());
+            }
+            if checkpoint(pool, LOOK).await?.is_some_and(|log| log.unmoved <= LAST_PAGES) {
+                break;
+            }
+        }
+        // The log starts over only if a write begins with all of it moved.
+        let mut connection = pool.acquire().await?;
+        let _turn = self.turn.lock().await;
+        checkpoint(&mut *connection, MOVE).await.map(drop)
+    }
+}
+
+/// `None` while another checkpoint is running.
+async fn checkpoint(on: impl SqliteExecutor<'_>, pragma: &'static str) -> Result<Option<Log>> {
+    let (busy, pages, moved): (bool, i64, i64) = sqlx::query_as(pragma).fetch_one(on).await?;
+    Ok((!busy).then_some(Log { pages, unmoved: pages - moved }))
+}
+
+/// After a failure the kernel forgets the pages and SQLite counts them as moved, so the log holds the only
+/// copy. Carrying on would overwrite it and closing would delete it. The next start replays it.
+fn sync(file: &File) {
+    if let Err(error) = file.sync_data() {
+        eprintln!("error: could not sync the database file: {error}");
+        std::process::abort();
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::db::sql;
+
+    async fn write_pages(db: &Db, pages: i64) {
+        let mut tx = db.write().await.unwrap();
+        let add = "INSERT INTO bodies (body) SELECT zeroblob($1 * page_size) FROM pragma_page_size";
+        sql(add).bind(pages).run(&mut tx).await.unwrap();
+        tx.commit().await.unwrap();
+    }
+
+    #[tokio::test]
+    async fn a_full_log_starts_over_as_soon_as_no_reader_needs_it() {
+        let folder = tempfile::tempdir().unwrap();
+        let db = Db::open(&format!("sqlite://{}/desk.db", folder.path().display())).await.unwrap();
+        let Pools::Sqlite { read, .. } = &db.pools else { unreachable!() };
+        let mut file = None;
+        let mut pages_after_a_turn = async || {
+            db.move_log_if_full(read, &mut file).await.unwrap();
+            write_pages(&db, 1).await;
+            checkpoint(read, LOOK).await.unwrap().unwrap().pages
+        };
+        let count = || sql("SELECT COUNT(*) FROM bodies");
+
+        write_pages(&db, 1000).await;
+        assert!(pages_after_a_turn().await > 1000);
+
+        let mut reader = db.snapshot().await.unwrap();
+        assert_eq!(count().one::<u32>(&mut reader).await.unwrap(), 2);
+        write_pages(&db, FULL_LOG).await;
+        assert!(pages_after_a_turn().await > FULL_LOG);
+        assert_eq!(count().one::<u32>(&mut reader).await.unwrap(), 2);
+
+        reader.commit().await.unwrap();
+        assert!(pages_after_a_turn().await < 20);
+        assert_eq!(count().one::<u32>(&db).await.unwrap(), 5);
+    }
+}
