@@ -2,7 +2,7 @@
 //!
 //! The destination is dead throughout, so the pages also face a backlog of every effect.
 
-use std::{fs, iter, path::PathBuf, time::Instant};
+use std::{fs, iter, net::SocketAddr, path::PathBuf, time::Instant};
 
 use anyhow::{Context, ensure};
 use clap::ValueEnum;
@@ -40,20 +40,11 @@ pub async fn run(bench: &Bench) -> anyhow::Result<()> {
         };
         let dead = receiver::dead()?;
         let destination = Some(dead.local_addr()?);
-        let mut rates = Table::new(format!("Intake on {engine} as it fills"));
-        for _ in 0..bench.options.repeats.get() {
-            on_new_desk(bench, engine, destination, async |desk| {
-                rates.add("Deliveries/s", "Empty", Run::of_apple(bench).rate(desk).await?);
-                Ok(())
-            })
-            .await?;
-        }
-
         let (site, database) = Site::create(bench, engine, &folder, destination).await?;
         site.add_admin().await?;
         let mut desk = site.serve().await?;
         desk.sign_in().await?;
-        grow(&site, &mut desk, engine, rates).await?;
+        grow(&site, &mut desk, engine, destination).await?;
         long_jobs(&site, &desk, engine).await?;
         let events = desk.events as f64;
         desk.process.terminate().await?;
@@ -84,12 +75,18 @@ fn kept_folder(bench: &Bench, engine: Engine) -> Option<PathBuf> {
     Some(bench.options.keep.as_ref()?.join(engine.to_possible_value()?.get_name()))
 }
 
-async fn grow(site: &Site<'_>, desk: &mut Desk<'_>, engine: Engine, mut rates: Table) -> anyhow::Result<()> {
+async fn grow(
+    site: &Site<'_>,
+    desk: &mut Desk<'_>,
+    engine: Engine,
+    destination: Option<SocketAddr>,
+) -> anyhow::Result<()> {
     let bench = site.bench;
     let sizes = &bench.options.sizes;
     let (landmarks, repeated) = plant(bench, desk, sizes[0]).await?;
     fs::write(site.folder.join(LANDMARKS_FILE), serde_json::to_vec_pretty(&landmarks)?)?;
 
+    let mut rates = Table::new(format!("Deliveries a second on {engine}, by deliveries stored"));
     let mut times = Table::new(format!("Reads on {engine}: p95 in ms, by deliveries stored"));
     let mut workload = Workload::new(bench.stores.apple.off_the_books());
     let mut copies = 0;
@@ -100,13 +97,19 @@ async fn grow(site: &Site<'_>, desk: &mut Desk<'_>, engine: Engine, mut rates: T
         fill(desk, &mut workload, size).await?;
         let column = size.to_string();
         reads::measure(bench, desk, &landmarks, &mut times, &column).await?;
+        // By turns, since a machine's speed drifts in the minutes that filling takes.
         for _ in 0..bench.options.repeats.get() {
-            rates.add("Deliveries/s", &column, Run::sign(&mut workload, bench.count()).rate(desk).await?);
+            on_new_desk(bench, engine, destination, async |empty| {
+                rates.add(&column, "An empty desk", Run::of_apple(bench).rate(empty).await?);
+                Ok(())
+            })
+            .await?;
+            rates.add(&column, "This desk", Run::sign(&mut workload, bench.count()).rate(desk).await?);
         }
         desk.check_stats().await?;
     }
     let [smallest, largest] = [0, sizes.len() - 1].map(|n| sizes[n].to_string());
-    rates.add_ratio("Full over empty", &largest, "Empty");
+    rates.add_ratio("Full over empty", "This desk", "An empty desk");
     times.add_ratio("Growth", &largest, &smallest);
     println!("{rates}\n{times}");
     Ok(())
