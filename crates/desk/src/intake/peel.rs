@@ -28,11 +28,17 @@ enum Piece {
 }
 
 /// Finds the JWSs that have one header.
-pub(super) struct Peeler(memmem::Finder<'static>);
+pub(super) struct Peeler {
+    /// With its dot.
+    header: Vec<u8>,
+    /// Its first bytes, which are several times quicker to search for than all of it.
+    start: memmem::Finder<'static>,
+}
 
 impl Peeler {
     pub fn new(header: &str) -> Self {
-        Self(memmem::Finder::new(&format!("{header}.")).into_owned())
+        let header = format!("{header}.").into_bytes();
+        Self { start: memmem::Finder::new(&header[..header.len().min(32)]).into_owned(), header }
     }
 
     pub fn peel(&self, body: &[u8]) -> Vec<u8> {
@@ -55,8 +61,9 @@ impl Peeler {
 
     /// The decoder takes only what the encoder would have written. From any other JWS on, all stays text.
     fn first_jws<'a>(&self, text: &'a [u8]) -> Option<(&'a [u8], Piece, &'a [u8])> {
-        let (before, jws) = text.split_at(self.0.find(text)?);
-        let rest = &jws[self.0.needle().len()..];
+        let mut starts = self.start.find_iter(text).map(|at| text.split_at(at));
+        let (before, rest) =
+            starts.find_map(|(before, jws)| Some((before, jws.strip_prefix(&self.header[..])?)))?;
         let (payload, rest) = rest.split_at(memchr(b'.', rest)?);
         let (signature, after) = rest[1..].split_at_checked(SIGNATURE_CHARS)?;
         let signature = BASE64.decode_to_vec(signature).ok()?.into();
@@ -70,7 +77,7 @@ impl Peeler {
             match piece {
                 Piece::Text(bytes) => text.extend_from_slice(bytes),
                 Piece::Jws { payload, signature } => {
-                    text.extend_from_slice(self.0.needle());
+                    text.extend_from_slice(&self.header);
                     BASE64.encode_append(self.join(payload), &mut text);
                     text.push(b'.');
                     BASE64.encode_append(&signature[..], &mut text);
@@ -100,6 +107,15 @@ mod tests {
         let payload = format!("858200415b{one}{signature}8200412c{four}{signature}8200415d");
         let stored = format!("838200413c8301{payload}{signature}8200413e");
         assert_eq!(hex::encode(Peeler::new("HEADER").peel(body().as_bytes())), stored);
+    }
+
+    #[test]
+    fn a_header_that_only_begins_like_ours_is_passed_over() {
+        let start = "{the same first thirty-two bytes}";
+        let (peeler, body) =
+            (Peeler::new(&format!("{start}HEADER")), format!("{start}OTHER.. {start}{}", jws("one")));
+        assert_eq!(peeler.pieces(body.as_bytes()).len(), 3);
+        assert_eq!(peeler.restore(&peeler.peel(body.as_bytes())).unwrap(), body.as_bytes());
     }
 
     #[test]
