@@ -60,6 +60,10 @@ impl Db {
         Self { pools: self.pools.for_intake(), ..self.clone() }
     }
 
+    pub(crate) fn uses_sockets(&self) -> bool {
+        matches!(self.pools, Pools::Postgres { .. })
+    }
+
     /// Begins a write that open dashboards should notice.
     ///
     /// There is one writer at a time across all instances, so what a transaction reads stays true until

@@ -91,8 +91,7 @@ impl Desk {
                     Content::Rejected(Rejected::new(source, webhook, rejection.insert(rejected)))
                 }
             };
-            self.intake.make_way();
-            place.commit(Delivery { id, source: source.clone(), started, content }).await
+            self.intake.commit(place, Delivery { id, source: source.clone(), started, content }).await
         });
         let outcome = taken.await.ok().flatten();
         answer(source, webhook, id, started.elapsed(), outcome, rejection.as_ref())
