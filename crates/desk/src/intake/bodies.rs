@@ -12,6 +12,7 @@ use std::{
 use model::EventId;
 use providers::Dictionary;
 use quick_cache::sync::Cache;
+use serde::Deserialize;
 use zstd::{bulk::Decompressor, dict::EncoderDictionary, zstd_safe::CCtx};
 
 use super::{
@@ -112,14 +113,20 @@ pub(super) async fn store<'a>(tx: &mut Tx, bodies: &[(EventId, &'a Body)]) -> Re
     Ok(Written(new))
 }
 
+#[derive(Deserialize)]
+struct Stored {
+    body: Vec<u8>,
+    content: Option<Vec<u8>>,
+    jws_header: Option<String>,
+}
+
 impl Desk {
     /// An event's body exactly as it arrived, or `None` once it has been retired or erased.
     pub async fn body(&self, event: EventId) -> Result<Option<Vec<u8>>> {
         let query = sql("SELECT b.body, d.content, d.jws_header
                          FROM bodies b LEFT JOIN dictionaries d ON d.id = b.dictionary_id WHERE b.event_id = $1");
-        let stored: Option<(Vec<u8>, Option<Vec<u8>>, Option<String>)> =
-            query.bind(event).optional(&self.db).await?;
-        let Some((body, dictionary, jws_header)) = stored else { return Ok(None) };
+        let stored = query.bind(event).optional(&self.db).await?;
+        let Some(Stored { body, content: dictionary, jws_header }) = stored else { return Ok(None) };
         let body = Decompressor::with_dictionary(&dictionary.unwrap_or_default())?
             .decompress(&body, MAX_BODY_BYTES + peel::OVERHEAD)?;
         Ok(Some(match jws_header {
