@@ -6,7 +6,10 @@ use axum::{
     http::{HeaderName, StatusCode, header::CONTENT_TYPE},
     response::{IntoResponse, Response},
 };
-use desk::{Desk, intake::MAX_BODY_BYTES};
+use desk::{
+    Desk,
+    intake::{MAX_BODY_BYTES, USUAL_BODY_BYTES},
+};
 use http_body_util::{BodyExt, Limited};
 use providers::{Rejection, RejectionCause, Reply, Webhook};
 use tokio::sync::{Semaphore, SemaphorePermit};
@@ -18,6 +21,8 @@ const TRACE_ID: HeaderName = HeaderName::from_static("x-trace-id");
 /// The bytes of all bodies in memory at once. They count as they arrive, so announcing a size reserves nothing.
 /// Growing buffers and their copies take about three times this.
 static MEMORY: Semaphore = Semaphore::const_new(24 << 20);
+/// Large bodies leave this much to the others. A few that stall could otherwise stop all intake.
+const KEPT_FOR_USUAL_BODIES: usize = 16 << 20;
 
 enum Unread {
     Refused(Rejection),
@@ -30,15 +35,16 @@ pub async fn receive(State(desk): State<Desk>, Path(source): Path<String>, reque
         discard(body);
         return (StatusCode::NOT_FOUND, "there is no source of that name").into_response();
     };
-    let mut bytes = Vec::new();
-    let read = tokio::time::timeout(SLOW_CLIENT, read(&mut body, &mut bytes)).await;
+    // The memory is held until the reply, whether or not the body comes whole.
+    let (mut bytes, mut memory) = (Vec::new(), MEMORY.try_acquire_many(0).expect("it is never closed"));
+    let read = tokio::time::timeout(SLOW_CLIENT, read(&mut body, &mut bytes, &mut memory)).await;
     let read = read.unwrap_or_else(|_| {
         Err(Unread::Refused(RejectionCause::Malformed.because("the body came too slowly")))
     });
     let webhook = Webhook { headers: parts.headers, body: bytes.into() };
 
     let received = match read {
-        Ok(_memory) => desk.receive(source, webhook).await,
+        Ok(()) => desk.receive(source, webhook).await,
         Err(Unread::Refused(rejection)) => {
             discard(body);
             desk.refuse(source, webhook, rejection).await
@@ -55,27 +61,27 @@ fn respond(Reply { status, content_type, body }: Reply) -> Response {
     (status, [(CONTENT_TYPE, content_type)], body).into_response()
 }
 
-async fn read(body: &mut Body, bytes: &mut Vec<u8>) -> Result<SemaphorePermit<'static>, Unread> {
+async fn read(body: &mut Body, bytes: &mut Vec<u8>, memory: &mut SemaphorePermit<'_>) -> Result<(), Unread> {
     let too_large = || Unread::Refused(RejectionCause::TooLarge.because("the body is over 1 MiB"));
     if body.size_hint().lower() > MAX_BODY_BYTES as u64 {
         return Err(too_large());
     }
-    let reserve = |bytes: usize| {
-        MEMORY.try_acquire_many(bytes.try_into().unwrap_or(u32::MAX)).map_err(|_| Unread::Overloaded)
-    };
-    let mut memory = reserve(0)?;
     while let Some(frame) = body.frame().await {
         let frame =
             frame.map_err(|_| Unread::Refused(RejectionCause::Malformed.because("the body was cut off")))?;
         let Some(chunk) = frame.data_ref() else { continue };
-        if bytes.len() + chunk.len() > MAX_BODY_BYTES {
+        let length = bytes.len() + chunk.len();
+        if length > MAX_BODY_BYTES {
             *bytes = Vec::new();
             return Err(too_large());
         }
-        memory.merge(reserve(chunk.len())?);
+        if length > USUAL_BODY_BYTES && MEMORY.available_permits() < KEPT_FOR_USUAL_BODIES {
+            return Err(Unread::Overloaded);
+        }
+        memory.merge(MEMORY.try_acquire_many(chunk.len() as u32).map_err(|_| Unread::Overloaded)?);
         bytes.extend_from_slice(chunk);
     }
-    Ok(memory)
+    Ok(())
 }
 
 /// Reads on for a while after refusing, or a client that is still writing sees a reset instead of the reply.

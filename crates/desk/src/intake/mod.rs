@@ -31,6 +31,8 @@ use crate::{Desk, Result, Source, db::bind_words};
 
 /// A larger body is refused unread.
 pub const MAX_BODY_BYTES: usize = 1 << 20;
+/// Room for any real notification.
+pub const USUAL_BODY_BYTES: usize = 32 << 10;
 
 /// WeChat counts a reply after five seconds as a failure, so say 503 before then.
 const REPLY_WITHIN: Duration = Duration::from_secs(4);

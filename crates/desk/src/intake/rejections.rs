@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use model::DeliveryId;
 use providers::{Rejection, RejectionCause, Webhook};
 
-use super::{Delivery, Outcome};
+use super::{Delivery, Outcome, USUAL_BODY_BYTES};
 use crate::{
     Result, Source,
     db::{Json, Tx, insert, sql, values},
@@ -13,8 +13,6 @@ use crate::{
 
 /// Per source and cause, so that junk cannot push out deliveries that a corrected key would recover.
 const KEPT: usize = 500;
-/// Room for any real notification.
-const BODY_BYTES: usize = 32 * 1024;
 /// Enough to see what something was, where no correction could make it authentic.
 const GLIMPSE_BYTES: usize = 1024;
 const DETAIL_CHARS: usize = 500;
@@ -31,7 +29,7 @@ impl Rejected {
     pub fn new(source: &Source, webhook: &Webhook, rejection: &Rejection) -> Self {
         use RejectionCause::{Malformed, Probe, TooLarge, Unsigned};
         let hopeless = matches!(rejection.cause, Malformed | Unsigned | Probe | TooLarge)
-            || webhook.body.len() > BODY_BYTES;
+            || webhook.body.len() > USUAL_BODY_BYTES;
         let kept = if hopeless { webhook.body.len().min(GLIMPSE_BYTES) } else { webhook.body.len() };
         let header = |&name: &&'static str| {
             let value =

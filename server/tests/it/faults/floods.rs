@@ -146,6 +146,23 @@ async fn slow_clients_are_cut_off_and_hold_up_nobody() {
 }
 
 #[tokio::test]
+async fn large_bodies_that_stall_leave_room_for_usual_ones() {
+    let site = Site::new(Database::sqlite()).await;
+    let server = site.serve().await;
+    let all_but_a_byte = |bytes: usize| {
+        let body = " ".repeat(bytes - 1);
+        format!("POST /webhooks/ios HTTP/1.1\r\nhost: desk\r\ncontent-length: {bytes}\r\n\r\n{body}")
+    };
+    // Together they would take the 24 MiB that bodies may have, to within a few bytes.
+    let mut stalled = Vec::new();
+    for bytes in [1 << 20; 23].into_iter().chain([1 << 16; 16]) {
+        stalled.push(connect(&server, &all_but_a_byte(bytes)).await);
+    }
+    sleep(Duration::from_secs(1)).await;
+    server.send("ios", &site.stores.apple.test()).await;
+}
+
+#[tokio::test]
 async fn a_client_that_never_reads_is_cut_off_while_a_live_stream_goes_on() {
     let site = Site::new(Database::sqlite()).await;
     site.add_user("ada", "viewer").await;
