@@ -75,11 +75,7 @@ pub struct Dictionary {
 }
 
 impl Dictionary {
-    pub(crate) fn new(content: &str) -> Arc<Self> {
-        Self::with_jws_header(content, None)
-    }
-
-    pub(crate) fn with_jws_header(content: &str, jws_header: Option<&str>) -> Arc<Self> {
+    pub(crate) fn new(content: &str, jws_header: Option<&str>) -> Arc<Self> {
         let digest = digest(&SHA256, [content, jws_header.unwrap_or_default()].concat().as_bytes());
         let id =
             i64::from_be_bytes(*digest.as_ref().first_chunk().expect("a digest has 32 bytes")) & i64::MAX;

@@ -27,5 +27,5 @@ const PAYLOADS: &str = concat!(
 
 /// `header` is the JWS header as it appears in a body, which is to say the certificate chain.
 pub(super) fn build(header: &str, bundle_id: &str) -> Arc<Dictionary> {
-    Dictionary::with_jws_header(&PAYLOADS.replace("BUNDLE", bundle_id), Some(header))
+    Dictionary::new(&PAYLOADS.replace("BUNDLE", bundle_id), Some(header))
 }

@@ -25,10 +25,11 @@ use crate::{
 };
 
 static DICTIONARY: LazyLock<Arc<Dictionary>> = LazyLock::new(|| {
-    Dictionary::new(concat!(
+    let shared = concat!(
         r#"{"message":{"data":"eyJ2ZXJzaW9uIjoiMS4wIiwicGFja2FnZU5hbWUiOiJjb20u","messageId":"","message_id":"","#,
         r#""publishTime":"20","publish_time":"20"},"subscription":"projects//subscriptions/","deliveryAttempt":1}"#,
-    ))
+    );
+    Dictionary::new(shared, None)
 });
 
 pub(crate) struct Google {

@@ -30,7 +30,7 @@ pub(super) const EVENT_TYPES: [&str; 11] = [
 ];
 
 static DICTIONARY: LazyLock<Arc<Dictionary>> =
-    LazyLock::new(|| Dictionary::new(include_str!("dictionary.txt")));
+    LazyLock::new(|| Dictionary::new(include_str!("dictionary.txt"), None));
 
 #[derive(Default, Deserialize)]
 #[serde(default)]

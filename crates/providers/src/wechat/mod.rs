@@ -32,14 +32,15 @@ use crate::{
 const BEIJING: Offset = Offset::constant(8);
 
 static DICTIONARY: LazyLock<Arc<Dictionary>> = LazyLock::new(|| {
-    Dictionary::new(concat!(
+    let shared = concat!(
         "<xml><return_code>SUCCESS</return_code><appid><![CDATA[wx]]></appid><mch_id><![CDATA[]]></mch_id>",
         "<nonce_str><![CDATA[]]></nonce_str><req_info><![CDATA[]]></req_info></xml>",
         r#""event_type":"TRANSACTION.SUCCESS","summary":"支付成功","resource":{"original_type":"transaction","#,
         r#"{"id":"","create_time":"20+08:00","resource_type":"encrypt-resource","event_type":"REFUND.SUCCESS","#,
         r#""summary":"退款成功","resource":{"original_type":"refund","algorithm":"AEAD_AES_256_GCM","#,
         r#""ciphertext":"","associated_data":"refund","nonce":""}}"#,
-    ))
+    );
+    Dictionary::new(shared, None)
 });
 
 pub(crate) struct Wechat {
