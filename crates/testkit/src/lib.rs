@@ -29,11 +29,15 @@ pub fn rounds(quick: usize, long: usize) -> usize {
     if std::env::var_os("TEST_LONG").is_some() { long } else { quick }
 }
 
-/// Seeded by `TEST_SEED`, or else always alike. A test that fails shows the seed.
-pub fn rng() -> StdRng {
+/// `TEST_SEED`, or else always the same. A test that fails shows it.
+pub fn seed() -> u64 {
     let seed = std::env::var("TEST_SEED").map_or(0, |seed| seed.parse().expect("TEST_SEED is a number"));
     println!("TEST_SEED={seed}");
-    StdRng::seed_from_u64(seed)
+    seed
+}
+
+pub fn rng() -> StdRng {
+    StdRng::seed_from_u64(seed())
 }
 
 /// An empty database, and a folder for the test's files. Both go when this is dropped.

@@ -1,4 +1,5 @@
 //! Damaged input never causes a panic, and never passes as something that the store said.
+//! `TEST_LONG` and `TEST_SEED` apply.
 
 use base64_simd::{STANDARD, URL_SAFE_NO_PAD};
 use model::{Finding, Proof};
@@ -13,8 +14,6 @@ use simulator::{Webhook, wechat::BillType};
 use tokio::runtime::Runtime;
 
 use crate::harness::World;
-
-const CASES: u32 = 300;
 
 #[derive(Debug, Clone)]
 enum Damage {
@@ -55,6 +54,16 @@ impl Damage {
         bytes
     }
 
+    /// Damages one member, and says which. What is no longer JSON becomes a string.
+    fn to_member(&self, object: &mut Value, which: &Index) -> String {
+        let members = object.as_object_mut().unwrap();
+        let (place, mut members) = (which.index(members.len()), members.iter_mut());
+        let (name, value) = members.nth(place).unwrap();
+        let text = self.to(value.to_string().as_bytes());
+        *value = serde_json::from_slice(&text).unwrap_or_else(|_| String::from_utf8_lossy(&text).into());
+        name.clone()
+    }
+
     fn to_body(&self, webhook: &Webhook) -> Webhook {
         Webhook { body: self.to(&webhook.body).into(), ..webhook.clone() }
     }
@@ -67,8 +76,8 @@ fn start() -> (Runtime, World) {
 }
 
 fn for_all<S: Strategy>(runtime: &Runtime, inputs: S, holds: impl AsyncFn(S::Value) -> bool) {
-    let config =
-        Config { cases: CASES, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() };
+    let (cases, rng_seed) = (testkit::rounds(300, 10_000) as u32, RngSeed::Fixed(testkit::seed()));
+    let config = Config { cases, rng_seed, failure_persistence: None, ..Config::default() };
     let outcome = TestRunner::new(config).run(&inputs, |input| {
         prop_assert!(runtime.block_on(holds(input)));
         Ok(())
@@ -155,10 +164,40 @@ fn whatever_a_store_signs_is_acknowledged_under_a_usable_key() {
 }
 
 #[test]
+fn odd_content_under_a_good_signature_is_acknowledged_unless_it_is_not_ours() {
+    let (runtime, world) = start();
+    let (ios, shop) = (world.without_api("ios"), world.without_api("shop"));
+    let refund = world.apple.refund(&world.apple.subscription("pro", 9990));
+    let transfer = json!({
+        "mchid": simulator::wechat::MCHID,
+        "out_trade_no": "order-1",
+        "out_refund_no": "refund-1",
+        "refund_id": "50000000001",
+        "refund_status": "SUCCESS",
+        "success_time": "2027-01-15T12:00:00+08:00",
+        "amount": { "total": 9900, "refund": 100, "payer_total": 9900, "payer_refund": 100 },
+    });
+    let sealed = |content: &Value| world.wechat.publish("REFUND.SUCCESS", "refund", content);
+    runtime.block_on(shop.understands(&sealed(&transfer)));
+    for_all(&runtime, (Damage::any(), any::<Index>()), async |(damage, which)| {
+        let mut member = String::new();
+        let odd = world.apple.edit_transaction(&refund, |content| member = damage.to_member(content, &which));
+        // The date decides whether the certificate was valid.
+        ios.receive(&odd).await.is_ok() || ["bundleId", "environment", "signedDate"].contains(&&*member)
+    });
+    for_all(&runtime, (Damage::any(), any::<Index>()), async |(damage, which)| {
+        let mut odd = transfer.clone();
+        let member = damage.to_member(&mut odd, &which);
+        shop.receive(&sealed(&odd)).await.is_ok() || member == "mchid"
+    });
+}
+
+#[test]
 fn damaged_xml_never_acts_on_its_own_word() {
     let (runtime, world) = start();
     let shop = world.receiver(world.source("shop").with(crate::wechat::ACCEPT));
     let xml = world.wechat.v2().refund(&world.wechat.order(9900).refund(100));
+    runtime.block_on(shop.understands(&xml));
     for_all(&runtime, Damage::any(), async |damage| {
         let damaged = damage.to_body(&xml);
         shop.decode(&damaged.body);
@@ -178,6 +217,7 @@ fn a_damaged_bill_is_refused_or_keeps_its_amounts() {
         world.wechat.refund(&order.refund(fen));
     }
     let bill = world.wechat.bill(world.now().millis(), BillType::All).unwrap();
+    assert_eq!(shop.read_bill(bill.as_bytes()).unwrap().len(), 2);
     for_all(&runtime, Damage::any(), async |damage| {
         let Ok(refunds) = shop.read_bill(&damage.to(bill.as_bytes())) else { return true };
         refunds.iter().map(|refund| refund.money.thousandths).eq([1000, 2500])
