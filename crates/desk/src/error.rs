@@ -44,10 +44,12 @@ impl Error {
         Self::Invalid(why.into())
     }
 
-    /// The database cannot be reached, so trying different work would not help.
+    /// The database is down, locked or full, so trying different work would not help.
     pub fn is_outage(&self) -> bool {
-        use sqlx::Error::{Io, PoolClosed, PoolTimedOut, Tls};
-        matches!(self, Self::Busy | Self::Database(Io(_) | Tls(_) | PoolTimedOut | PoolClosed))
+        match self {
+            Self::Database(error) => crate::db::is_outage(error),
+            _ => matches!(self, Self::Busy),
+        }
     }
 
     pub fn conflict(why: impl Into<String>) -> Self {

@@ -3,8 +3,13 @@
 //! Left to SQLite, the commit that fills the log does this. In a large database the pages are scattered, and
 //! every delivery would wait while they reach the disk.
 
-use std::{fs::File, io, time::Duration};
+use std::{
+    fs::File,
+    io,
+    time::{Duration, Instant},
+};
 
+use memmap2::MmapRaw;
 use sqlx::{SqliteExecutor, SqlitePool};
 
 use super::{Db, dialect::Pools};
@@ -16,6 +21,12 @@ pub(super) const FULL_LOG: i64 = 24_000;
 const LAST_PAGES: i64 = 256;
 const MOST_ROUNDS: usize = 6;
 const LOOK_EVERY: Duration = Duration::from_millis(100);
+
+/// A commit's sync waits behind all that the disk has been given, so it is given about this many pages at a time.
+const PAGES_IN_A_SLICE: i64 = 48;
+const SMALLEST_SLICE: usize = 1 << 20;
+/// Where slices take longer than this, the log would outgrow them.
+const SLICE_FOR: Duration = Duration::from_millis(500);
 
 const LOOK: &str = "PRAGMA wal_checkpoint(NOOP)";
 const MOVE: &str = "PRAGMA wal_checkpoint(PASSIVE)";
@@ -34,7 +45,6 @@ impl Db {
         let Pools::Sqlite { read, .. } = &self.pools else { return };
         let mut file = None;
         loop {
-            self.signals.committed.notified().await;
             if let Err(error) = self.move_log_if_full(read, &mut file).await {
                 tracing::warn!(%error, "could not move SQLite's log into the database file");
             }
@@ -43,31 +53,37 @@ impl Db {
     }
 
     async fn move_log_if_full(&self, pool: &SqlitePool, file: &mut Option<DatabaseFile>) -> Result<()> {
-        let is_full = |log: Log| log.pages >= FULL_LOG && log.unmoved > 0;
-        if !checkpoint(pool, LOOK).await?.is_some_and(is_full) {
+        let is_full = |log: &Log| log.pages >= FULL_LOG && log.unmoved > 0;
+        let Some(Log { mut unmoved, .. }) = checkpoint(pool, LOOK).await?.filter(is_full) else {
             return Ok(());
-        }
+        };
         let file = *match file {
             Some(file) => file,
-            None => file.insert(Box::leak(File::open(pool.connect_options().get_filename())?.into())),
+            None => {
+                let opened =
+                    File::options().read(true).write(true).open(pool.connect_options().get_filename())?;
+                file.insert(Box::leak(opened.into()))
+            }
         };
         // Each round moves what was written during the one before.
         for _ in 0..MOST_ROUNDS {
             let moved = checkpoint(pool, MOVE).await;
             // SQLite syncs only in the checkpoint that catches up with the writer, which is the last.
-            tokio::task::spawn_blocking(|| sync(file)).await.map_err(io::Error::from)?;
+            tokio::task::spawn_blocking(move || sync(file, unmoved)).await.map_err(io::Error::from)??;
             if moved?.is_none_or(|log| log.unmoved > LAST_PAGES) {
                 // A reader still needs the pages that the rest would overwrite.
                 return Ok(());
             }
-            if checkpoint(pool, LOOK).await?.is_some_and(|log| log.unmoved <= LAST_PAGES) {
-                break;
+            match checkpoint(pool, LOOK).await? {
+                Some(log) if log.unmoved > LAST_PAGES => unmoved = log.unmoved,
+                _ => break,
             }
         }
-        // The log starts over only if a write begins with all of it moved.
+        // The log starts over only if a write begins with all of it moved, so every process's writers wait.
         let mut connection = pool.acquire().await?;
-        let _turn = self.turn.lock().await;
-        checkpoint(&mut *connection, MOVE).await.map(drop)
+        let lock = self.write_quietly().await?;
+        checkpoint(&mut *connection, MOVE).await?;
+        lock.commit().await
     }
 }
 
@@ -77,13 +93,23 @@ async fn checkpoint(on: impl SqliteExecutor<'_>, pragma: &'static str) -> Result
     Ok((!busy).then_some(Log { pages, unmoved: pages - moved }))
 }
 
-/// After a failure the kernel forgets the pages and SQLite counts them as moved, so the log holds the only
-/// copy. Carrying on would overwrite it and closing would delete it. The next start replays it.
-fn sync(file: &File) {
-    if let Err(error) = file.sync_data() {
+/// Syncs a file in which about `pages` have changed.
+fn sync(file: &File, pages: i64) -> io::Result<()> {
+    // The map is never read. It is the portable way to sync part of a file.
+    let (map, started) = (MmapRaw::map_raw(file)?, Instant::now());
+    let slice = SMALLEST_SLICE.max(map.len() / (pages / PAGES_IN_A_SLICE + 1) as usize);
+    let starts = (0..map.len()).step_by(slice);
+    let synced = starts
+        .take_while(|_| started.elapsed() < SLICE_FOR)
+        .try_for_each(|start| map.flush_range(start, slice.min(map.len() - start)))
+        .and_then(|()| file.sync_data());
+    if let Err(error) = synced {
+        // The kernel forgets the pages and SQLite counts them as moved, so the log holds the only copy.
+        // Carrying on would overwrite it and closing would delete it. The next start replays it.
         eprintln!("error: could not sync the database file: {error}");
         std::process::abort();
     }
+    Ok(())
 }
 
 #[cfg(test)]

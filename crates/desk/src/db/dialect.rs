@@ -9,7 +9,7 @@ use sqlx::{
     sqlite::{SqliteConnectOptions, SqliteJournalMode, SqlitePoolOptions, SqliteSynchronous},
 };
 
-use super::{PATIENCE, checkpoint::FULL_LOG};
+use super::{PATIENCE, checkpoint::FULL_LOG, outage::is_disconnect};
 use crate::{Error, Result};
 
 static MIGRATIONS: Migrator = sqlx::migrate!("../../migrations");
@@ -198,12 +198,6 @@ fn postgres_writers(plans: &str, options: PgConnectOptions) -> PgPool {
         "SET lock_timeout = '5s'; SET idle_in_transaction_session_timeout = '10s'; SET plan_cache_mode = {plans}"
     );
     postgres_pool(4, &settings).test_before_acquire(false).connect_lazy_with(options)
-}
-
-fn is_disconnect(error: &sqlx::Error) -> bool {
-    let shut_down = |code: Cow<str>| code.starts_with("57P");
-    matches!(error, sqlx::Error::Io(_))
-        || error.as_database_error().and_then(|e| e.code()).is_some_and(shut_down)
 }
 
 /// SQLite would let everyone read a new file. Its log files copy this one's permissions.

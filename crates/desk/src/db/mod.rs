@@ -8,6 +8,7 @@
 mod checkpoint;
 mod dialect;
 mod insert;
+mod outage;
 mod query;
 mod row;
 mod transfer;
@@ -18,12 +19,15 @@ use std::{sync::Arc, time::Duration};
 use tokio::sync::{Mutex, Notify, OwnedMutexGuard, watch};
 
 use self::dialect::{Connection, Pools};
-pub(crate) use self::value::{bind_as, bind_words};
 pub use self::{
     insert::{Insert, insert, values},
     query::{Reader, Sql, sql},
     transfer::{back_up, copy, must_exist},
     value::{Bind, Cbor, Json, Value},
+};
+pub(crate) use self::{
+    outage::is_outage,
+    value::{bind_as, bind_words},
 };
 use crate::{Error, Result};
 
@@ -41,7 +45,6 @@ pub struct Db {
 /// Wake-ups for this process. Polling backs them up, and finds other instances' writes.
 #[derive(Default)]
 pub(crate) struct Signals {
-    committed: Notify,
     pub changes: watch::Sender<()>,
     pub jobs: Notify,
     pub outbox: watch::Sender<()>,
@@ -128,7 +131,6 @@ impl Tx {
     pub async fn commit(mut self) -> Result<()> {
         self.send_inserts().await?;
         self.connection.commit().await?;
-        self.signals.committed.notify_one();
         if self.wake.dashboards {
             self.signals.changes.send_replace(());
         }

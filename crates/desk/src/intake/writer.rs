@@ -78,10 +78,10 @@ impl Writer {
         let mut waiting = Vec::new();
         while desk.stopping.run_until_cancelled(self.0.recv_many(&mut waiting, LARGEST_BATCH)).await.is_some()
         {
-            // Those that have already been told 503 will come again.
-            waiting.retain(|it| !it.reply.is_closed());
             let mut batches = vec![std::mem::take(&mut waiting)];
             while let Some(mut batch) = batches.pop() {
+                // Those that have already been told 503 will come again.
+                batch.retain(|it| !it.reply.is_closed());
                 match commit(desk, db, &batch).await {
                     Ok(outcomes) => {
                         for (waiting, outcome) in batch.into_iter().zip(outcomes) {

@@ -1,9 +1,8 @@
 //! Each drill ends by checking that nothing acknowledged was lost and that every effect arrived once.
 
 use testkit::{Database, on_both, rounds};
-use tokio::process::Command;
 
-use super::{drill::Drill, postgres::Postgres};
+use super::{disk::Disk, drill::Drill, postgres::Postgres};
 use crate::harness::{Server, eventually};
 
 on_both!(
@@ -72,22 +71,17 @@ async fn a_stopped_postgres_gives_503_until_it_is_back() {
 #[tokio::test(flavor = "multi_thread", worker_threads = 2)]
 async fn a_full_disk_under_sqlite_gives_503_until_there_is_room() {
     let drill = Drill::start(Database::sqlite()).await;
-    // With the signal ignored, a write beyond the file size limit fails as it would on a full disk.
-    let mut command = Command::new("sh");
-    command.args(["-c", r#"trap '' XFSZ; exec "$0" serve"#, env!("CARGO_BIN_EXE_refund-desk")]);
-    command.current_dir(drill.site.database.folder()).kill_on_drop(true);
-    let server = drill.site.serve_by(command).await;
-    let pid = server.process.id().unwrap();
+    let (server, disk) = Disk::serve(&drill.site).await;
     drill.aim_at(&[&server]);
     for _ in 0..rounds(3, 50) {
         drill.run_a_while().await;
-        // Some way into a later commit, so that it is torn. A long log is about to start again from the top.
-        let log = drill.site.file("desk.db-wal").metadata().unwrap().len().min(8 << 20);
+        // Some way into a later commit, so that it is torn. A full log is about to start again from the top.
+        let log = drill.site.file("desk.db-wal").metadata().unwrap().len().min(40 << 20);
         let limit = log as usize + drill.random(0..500_000);
-        drill.expect_refusal(limit_files(pid, limit)).await;
-        limit_files(pid, 0).await;
+        drill.expect_refusal(disk.limit_files(limit)).await;
+        disk.limit_files(0).await;
         assert_refuses(&drill, &server).await;
-        limit_files(pid, "unlimited").await;
+        disk.limit_files("unlimited").await;
     }
     drill.run_a_while().await;
     drill.finish(server).await;
@@ -111,11 +105,6 @@ async fn a_full_disk_under_postgres_loses_nothing() {
     drill.run_a_while().await;
     drill.finish(server).await;
     postgres.remove().await;
-}
-
-async fn limit_files(pid: u32, bytes: impl std::fmt::Display) {
-    let limit = [format!("--pid={pid}"), format!("--fsize={bytes}:")];
-    assert!(Command::new("prlimit").args(limit).status().await.unwrap().success());
 }
 
 /// A delivery gets 503, and the load balancer is told that the desk is up but not ready.
