@@ -21,6 +21,7 @@ pub(super) const FULL_LOG: i64 = 24_000;
 const LAST_PAGES: i64 = 256;
 const MOST_ROUNDS: usize = 6;
 const LOOK_EVERY: Duration = Duration::from_millis(100);
+const RETRY_AFTER: Duration = Duration::from_secs(2);
 
 /// A commit's sync waits behind all that the disk has been given, so it is given about this many pages at a time.
 const PAGES_IN_A_SLICE: i64 = 48;
@@ -36,7 +37,13 @@ type DatabaseFile = &'static File;
 
 struct Log {
     pages: i64,
-    unmoved: i64,
+    moved: i64,
+}
+
+impl Log {
+    fn unmoved(&self) -> i64 {
+        self.pages - self.moved
+    }
 }
 
 impl Db {
@@ -47,16 +54,15 @@ impl Db {
         loop {
             if let Err(error) = self.move_log_if_full(read, &mut file).await {
                 tracing::warn!(%error, "could not move SQLite's log into the database file");
+                tokio::time::sleep(RETRY_AFTER).await;
             }
             tokio::time::sleep(LOOK_EVERY).await;
         }
     }
 
     async fn move_log_if_full(&self, pool: &SqlitePool, file: &mut Option<DatabaseFile>) -> Result<()> {
-        let is_full = |log: &Log| log.pages >= FULL_LOG && log.unmoved > 0;
-        let Some(Log { mut unmoved, .. }) = checkpoint(pool, LOOK).await?.filter(is_full) else {
-            return Ok(());
-        };
+        let is_full = |log: &Log| log.pages >= FULL_LOG && log.unmoved() > 0;
+        let Some(mut before) = checkpoint(pool, LOOK).await?.filter(is_full) else { return Ok(()) };
         let file = *match file {
             Some(file) => file,
             None => {
@@ -67,15 +73,21 @@ impl Db {
         };
         // Each round moves what was written during the one before.
         for _ in 0..MOST_ROUNDS {
-            let moved = checkpoint(pool, MOVE).await;
+            let after = checkpoint(pool, MOVE).await;
+            let written = match &after {
+                Ok(after) => after.as_ref().map_or(0, |after| (after.moved - before.moved).abs()),
+                Err(_) => before.unmoved(),
+            };
             // SQLite syncs only in the checkpoint that catches up with the writer, which is the last.
-            tokio::task::spawn_blocking(move || sync(file, unmoved)).await.map_err(io::Error::from)??;
-            if moved?.is_none_or(|log| log.unmoved > LAST_PAGES) {
+            if written > 0 {
+                tokio::task::spawn_blocking(move || sync(file, written)).await.map_err(io::Error::from)??;
+            }
+            if after?.is_none_or(|log| log.unmoved() > LAST_PAGES) {
                 // A reader still needs the pages that the rest would overwrite.
                 return Ok(());
             }
             match checkpoint(pool, LOOK).await? {
-                Some(log) if log.unmoved > LAST_PAGES => unmoved = log.unmoved,
+                Some(log) if log.unmoved() > LAST_PAGES => before = log,
                 _ => break,
             }
         }
@@ -90,7 +102,7 @@ impl Db {
 /// `None` while another checkpoint is running.
 async fn checkpoint(on: impl SqliteExecutor<'_>, pragma: &'static str) -> Result<Option<Log>> {
     let (busy, pages, moved): (bool, i64, i64) = sqlx::query_as(pragma).fetch_one(on).await?;
-    Ok((!busy).then_some(Log { pages, unmoved: pages - moved }))
+    Ok((!busy).then_some(Log { pages, moved }))
 }
 
 /// Syncs a file in which about `pages` have changed.

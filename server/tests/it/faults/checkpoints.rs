@@ -9,6 +9,8 @@ use tokio::time::{sleep, timeout};
 use super::{disk::Disk, drill::Drill};
 use crate::harness::{Site, eventually};
 
+const DATABASE: &str = "desk.db";
+const LOG: &str = "desk.db-wal";
 const FULL_LOG_BYTES: usize = 50_000_000;
 
 #[tokio::test(flavor = "multi_thread", worker_threads = 2)]
@@ -18,10 +20,10 @@ async fn kills_during_a_checkpoint_lose_nothing() {
     drill.aim_at(&[&server]);
     for _ in 0..rounds(2, 20) {
         drill.run_a_while().await;
-        let part_way = file_bytes(&drill.site) + drill.random(1..FULL_LOG_BYTES);
+        let part_way = file_bytes(&drill.site, DATABASE) + drill.random(1..FULL_LOG_BYTES);
         let log = fill_log(&drill.site).await;
         let moving = async {
-            while file_bytes(&drill.site) < part_way {
+            while file_bytes(&drill.site, DATABASE) < part_way {
                 sleep(Duration::from_millis(1)).await;
             }
         };
@@ -44,7 +46,7 @@ async fn a_disk_that_fills_during_a_checkpoint_loses_nothing() {
     await_another_log(&drill.site, fill_log(&drill.site).await).await;
 
     // The file is now as large as a log, so there is room for the next log but not for all its pages.
-    disk.limit_files(file_bytes(&drill.site) + FULL_LOG_BYTES * 4 / 5).await;
+    disk.limit_files(file_bytes(&drill.site, DATABASE) + FULL_LOG_BYTES * 4 / 5).await;
     let log = fill_log(&drill.site).await;
     eventually("a failed checkpoint", async || drill.site.log().contains("could not move").then_some(()))
         .await;
@@ -79,18 +81,23 @@ async fn fill_log(site: &Site) -> [u8; 4] {
 }
 
 async fn await_another_log(site: &Site, salt: [u8; 4]) {
-    eventually("the log's starting over", async || (log_salt(site) != salt).then_some(())).await;
+    eventually("the log's starting over", async || {
+        // At twice its full size, SQLite would move it unaided.
+        assert!(file_bytes(site, LOG) < FULL_LOG_BYTES * 9 / 5, "the log was left to grow");
+        (log_salt(site) != salt).then_some(())
+    })
+    .await;
 }
 
 /// It changes whenever the log starts over.
 fn log_salt(site: &Site) -> [u8; 4] {
     let mut header = [0; 20];
-    File::open(site.file("desk.db-wal")).unwrap().read_exact(&mut header).unwrap();
+    File::open(site.file(LOG)).unwrap().read_exact(&mut header).unwrap();
     *header.last_chunk().unwrap()
 }
 
-fn file_bytes(site: &Site) -> usize {
-    site.file("desk.db").metadata().unwrap().len() as usize
+fn file_bytes(site: &Site, name: &str) -> usize {
+    site.file(name).metadata().unwrap().len() as usize
 }
 
 async fn assert_whole(site: &Site) {
