@@ -22,7 +22,6 @@ use crate::i18n::t;
 pub(crate) const CSRF_FIELD: &str = "csrf";
 /// The page that a form was on.
 pub(crate) const BACK_FIELD: &str = "back";
-pub(super) const MAX_FORM_BYTES: usize = 256 * 1024;
 /// Anyone may post the sign-in form, and must not be able to keep a connection by sending it byte by byte.
 const FORM_WITHIN: Duration = Duration::from_secs(10);
 

@@ -34,6 +34,14 @@ impl Access {
             Self::Staff(least) => role.is_some_and(|role| role >= least),
         }
     }
+
+    fn max_form_bytes(self) -> usize {
+        match self {
+            // Strangers can hold one of these in memory on every connection.
+            Self::Anyone => 32 << 10,
+            Self::Staff(_) => 256 << 10,
+        }
+    }
 }
 
 pub struct Route {
@@ -99,6 +107,6 @@ impl Route {
         let (app, access, target, pages) = (app.clone(), self.access, target.clone(), pages.clone());
         let handler = move |cx, request| post::handle(cx, request, target, pages);
         let route = post(move |request| cx::serve(app, access, request, handler));
-        router.route(self.path, route.layer(DefaultBodyLimit::max(post::MAX_FORM_BYTES)))
+        router.route(self.path, route.layer(DefaultBodyLimit::max(access.max_form_bytes())))
     }
 }

@@ -19,6 +19,8 @@ use tower::ServiceExt;
 use super::{SLOW_CLIENT, write_timeout::WriteTimeout};
 
 const CONNECTIONS: usize = 4096;
+/// With room for the database and for calls to stores and destinations.
+const OPEN_FILES: u64 = 2 * CONNECTIONS as u64;
 /// Each connection's buffer, which also limits its headers.
 const BUFFER_BYTES: usize = 32 * 1024;
 /// How long a client may leave its reply unread. A phone in a tunnel should keep its download.
@@ -52,6 +54,7 @@ pub fn stop_signal() -> std::io::Result<impl Future<Output = ()>> {
 pub async fn serve(mut listener: TcpListener, router: Router, stop: impl Future) {
     let mut http = http1::Builder::new();
     http.timer(TokioTimer::new()).header_read_timeout(SLOW_CLIENT).max_buf_size(BUFFER_BYTES);
+    make_room_for_connections();
     let (open, room) = (GracefulShutdown::new(), Arc::new(Semaphore::new(CONNECTIONS)));
     let router = router.with_state(());
     let mut stop = pin!(stop);
@@ -78,4 +81,15 @@ pub async fn serve(mut listener: TcpListener, router: Router, stop: impl Future)
     }
     drop(listener);
     tokio::time::timeout(DRAIN, open.shutdown()).await.ok();
+}
+
+/// The usual soft limit is 1,024 files, and connections would take those that the database needs.
+fn make_room_for_connections() {
+    match rlimit::increase_nofile_limit(OPEN_FILES) {
+        Ok(OPEN_FILES..) => {}
+        Ok(limit) => {
+            tracing::warn!(limit, needed = OPEN_FILES, "the limit on open files is too low for a flood")
+        }
+        Err(error) => tracing::warn!(%error, "could not raise the limit on open files"),
+    }
 }

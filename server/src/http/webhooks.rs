@@ -11,22 +11,22 @@ use desk::{
     intake::{MAX_BODY_BYTES, USUAL_BODY_BYTES},
 };
 use http_body_util::{BodyExt, Limited};
-use providers::{Rejection, RejectionCause, Reply, Webhook};
+use providers::{RejectionCause, Reply, Webhook};
 use tokio::sync::{Semaphore, SemaphorePermit};
 
 use super::SLOW_CLIENT;
 
 const TRACE_ID: HeaderName = HeaderName::from_static("x-trace-id");
 
-/// The bytes of all bodies in memory at once. They count as they arrive, so announcing a size reserves nothing.
-/// Growing buffers and their copies take about three times this.
-static MEMORY: Semaphore = Semaphore::const_new(24 << 20);
-/// Large bodies leave this much to the others. A few that stall could otherwise stop all intake.
-const KEPT_FOR_USUAL_BODIES: usize = 16 << 20;
+/// The bytes that all bodies in memory may have beyond the usual size. They count as they arrive, so announcing
+/// a size reserves nothing. The number of connections bounds the rest, so uploads that stall cannot crowd out
+/// a usual one.
+static EXCESS: Semaphore = Semaphore::const_new(16 << 20);
 
 enum Unread {
-    Refused(Rejection),
-    Overloaded,
+    TooLarge,
+    /// It may be authentic, so the store must send it again.
+    Incomplete(&'static str),
 }
 
 pub async fn receive(State(desk): State<Desk>, Path(source): Path<String>, request: Request) -> Response {
@@ -35,23 +35,20 @@ pub async fn receive(State(desk): State<Desk>, Path(source): Path<String>, reque
         discard(body);
         return (StatusCode::NOT_FOUND, "there is no source of that name").into_response();
     };
-    // The memory is held until the reply, whether or not the body comes whole.
-    let (mut bytes, mut memory) = (Vec::new(), MEMORY.try_acquire_many(0).expect("it is never closed"));
-    let read = tokio::time::timeout(SLOW_CLIENT, read(&mut body, &mut bytes, &mut memory)).await;
-    let read = read.unwrap_or_else(|_| {
-        Err(Unread::Refused(RejectionCause::Malformed.because("the body came too slowly")))
-    });
+    // The excess is held until the reply, whether or not the body comes whole.
+    let (mut bytes, mut excess) = (Vec::new(), EXCESS.try_acquire_many(0).expect("it is never closed"));
+    let read = tokio::time::timeout(SLOW_CLIENT, read(&mut body, &mut bytes, &mut excess)).await;
     let webhook = Webhook { headers: parts.headers, body: bytes.into() };
 
-    let received = match read {
+    let received = match read.unwrap_or(Err(Unread::Incomplete("the body came too slowly"))) {
         Ok(()) => desk.receive(source, webhook).await,
-        Err(Unread::Refused(rejection)) => {
+        Err(Unread::TooLarge) => {
             discard(body);
-            desk.refuse(source, webhook, rejection).await
+            desk.refuse(source, webhook, RejectionCause::TooLarge.because("the body is over 1 MiB")).await
         }
-        Err(Unread::Overloaded) => {
+        Err(Unread::Incomplete(problem)) => {
             discard(body);
-            desk.shed(source, &webhook)
+            desk.shed(source, &webhook, problem)
         }
     };
     ([(TRACE_ID, received.id.to_string())], respond(received.reply)).into_response()
@@ -61,24 +58,22 @@ fn respond(Reply { status, content_type, body }: Reply) -> Response {
     (status, [(CONTENT_TYPE, content_type)], body).into_response()
 }
 
-async fn read(body: &mut Body, bytes: &mut Vec<u8>, memory: &mut SemaphorePermit<'_>) -> Result<(), Unread> {
-    let too_large = || Unread::Refused(RejectionCause::TooLarge.because("the body is over 1 MiB"));
+async fn read(body: &mut Body, bytes: &mut Vec<u8>, excess: &mut SemaphorePermit<'_>) -> Result<(), Unread> {
     if body.size_hint().lower() > MAX_BODY_BYTES as u64 {
-        return Err(too_large());
+        return Err(Unread::TooLarge);
     }
+    bytes.reserve(USUAL_BODY_BYTES.min(body.size_hint().lower() as usize));
     while let Some(frame) = body.frame().await {
-        let frame =
-            frame.map_err(|_| Unread::Refused(RejectionCause::Malformed.because("the body was cut off")))?;
+        let frame = frame.map_err(|_| Unread::Incomplete("the body was cut off"))?;
         let Some(chunk) = frame.data_ref() else { continue };
         let length = bytes.len() + chunk.len();
         if length > MAX_BODY_BYTES {
             *bytes = Vec::new();
-            return Err(too_large());
+            return Err(Unread::TooLarge);
         }
-        if length > USUAL_BODY_BYTES && MEMORY.available_permits() < KEPT_FOR_USUAL_BODIES {
-            return Err(Unread::Overloaded);
-        }
-        memory.merge(MEMORY.try_acquire_many(chunk.len() as u32).map_err(|_| Unread::Overloaded)?);
+        let more = length.saturating_sub(USUAL_BODY_BYTES) - excess.num_permits();
+        let more = EXCESS.try_acquire_many(more as u32);
+        excess.merge(more.map_err(|_| Unread::Incomplete("there is no room for so large a body just now"))?);
         bytes.extend_from_slice(chunk);
     }
     Ok(())

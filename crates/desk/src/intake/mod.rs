@@ -31,7 +31,7 @@ use crate::{Desk, Result, Source, db::bind_words};
 
 /// A larger body is refused unread.
 pub const MAX_BODY_BYTES: usize = 1 << 20;
-/// Room for any real notification.
+/// Room for all but the rarest real notification.
 pub const USUAL_BODY_BYTES: usize = 32 << 10;
 
 /// WeChat counts a reply after five seconds as a failure, so say 503 before then.
@@ -67,9 +67,10 @@ impl Desk {
         self.take_delivery(source, &webhook, Some(rejection)).await
     }
 
-    /// Turns away a request that there is no room to read.
-    pub fn shed(&self, source: &Source, webhook: &Webhook) -> Received {
-        answer(source, webhook, DeliveryId(self.clock.next_id()), Duration::ZERO, None, None)
+    /// Asks for a request again, because it could not be read.
+    pub fn shed(&self, source: &Source, webhook: &Webhook, problem: &str) -> Received {
+        let reply = (StatusCode::SERVICE_UNAVAILABLE, problem);
+        answer(source, webhook, DeliveryId(self.clock.next_id()), Duration::ZERO, None, reply)
     }
 
     async fn take_delivery(
@@ -96,7 +97,14 @@ impl Desk {
             self.intake.commit(place, Delivery { id, source: source.clone(), started, content }).await
         });
         let outcome = taken.await.ok().flatten();
-        answer(source, webhook, id, started.elapsed(), outcome, rejection.as_ref())
+        let reply = match (&rejection, outcome) {
+            (Some(rejection), _) => (rejection.cause.status(), rejection.detail.as_str()),
+            (None, Some(_)) => (StatusCode::OK, ""),
+            (None, None) => {
+                (StatusCode::SERVICE_UNAVAILABLE, "the notification could not be stored; send it again")
+            }
+        };
+        answer(source, webhook, id, started.elapsed(), outcome, reply)
     }
 
     /// Records events that the desk fetched itself, and says of each whether it was new.
@@ -128,15 +136,8 @@ fn answer(
     id: DeliveryId,
     took: Duration,
     outcome: Option<Outcome>,
-    rejection: Option<&Rejection>,
+    (status, problem): (StatusCode, &str),
 ) -> Received {
-    let (status, problem) = match (rejection, outcome) {
-        (Some(rejection), _) => (rejection.cause.status(), rejection.detail.as_str()),
-        (None, Some(_)) => (StatusCode::OK, ""),
-        (None, None) => {
-            (StatusCode::SERVICE_UNAVAILABLE, "the notification could not be stored; send it again")
-        }
-    };
     let label: &str = outcome.map_or("unavailable", Into::into);
     metrics::histogram!("refund_desk_delivery_seconds", "source" => source.name.clone(), "outcome" => label)
         .record(took);

@@ -9,6 +9,7 @@ use testkit::{Database, on_both, rounds};
 use tokio::{
     io::{AsyncReadExt, AsyncWriteExt},
     net::TcpStream,
+    process::Command,
     time::{sleep, timeout},
 };
 
@@ -125,18 +126,18 @@ async fn slow_clients_are_cut_off_and_hold_up_nobody() {
         format!("POST {path} HTTP/1.1\r\nhost: desk\r\n{form}\r\ncontent-length: 1000\r\n\r\n")
     };
     let clients = [
-        (String::new(), ""),
-        ("POST /webhooks/ios HTTP/1.1\r\nx-slow: ".to_owned(), "a"),
-        (post("/webhooks/ios"), ""),
-        (post("/webhooks/ios"), " "),
-        (post("/login"), ""),
-        (post("/login"), "a"),
+        (String::new(), "", ""),
+        ("POST /webhooks/ios HTTP/1.1\r\nx-slow: ".to_owned(), "a", ""),
+        (post("/webhooks/ios"), "", "HTTP/1.1 503"),
+        (post("/webhooks/ios"), " ", "HTTP/1.1 503"),
+        (post("/login"), "", "HTTP/1.1 4"),
+        (post("/login"), "a", "HTTP/1.1 408"),
     ];
 
-    let slow = join_all(clients.iter().map(async |(start, drip)| {
+    let slow = join_all(clients.iter().map(async |(start, drip, expected)| {
         let ended = timeout(Duration::from_secs(120), drip_until_ended(&server, start, drip)).await;
         let reply = ended.unwrap_or_else(|_| panic!("{start:?} with {drip:?} each second was not cut off"));
-        assert!(!reply.starts_with("HTTP/1.1 2"), "{reply}");
+        assert!(reply.starts_with(expected) && !reply.starts_with("HTTP/1.1 2"), "{start:?}: {reply}");
     }));
     let others = async {
         sleep(Duration::from_secs(1)).await;
@@ -146,20 +147,42 @@ async fn slow_clients_are_cut_off_and_hold_up_nobody() {
 }
 
 #[tokio::test]
-async fn large_bodies_that_stall_leave_room_for_usual_ones() {
+async fn a_body_that_is_cut_off_is_asked_for_again() {
     let site = Site::new(Database::sqlite()).await;
     let server = site.serve().await;
-    let all_but_a_byte = |bytes: usize| {
-        let body = " ".repeat(bytes - 1);
-        format!("POST /webhooks/ios HTTP/1.1\r\nhost: desk\r\ncontent-length: {bytes}\r\n\r\n{body}")
-    };
-    // Together they would take the 24 MiB that bodies may have, to within a few bytes.
+    let mut stream = connect(&server, &all_but_a_byte("/webhooks/ios", 1000)).await;
+    stream.shutdown().await.unwrap();
+    let mut reply = String::new();
+    stream.read_to_string(&mut reply).await.unwrap();
+    assert!(reply.starts_with("HTTP/1.1 503") && reply.contains("the body was cut off"), "{reply}");
+}
+
+#[tokio::test]
+async fn stalled_uploads_leave_room_for_a_notification() {
+    let site = Site::new(Database::sqlite()).await;
+    // The soft limit is below the number of uploads, so the desk has to raise it.
+    let mut command = Command::new("prlimit");
+    command.args(["--nofile=512:", env!("CARGO_BIN_EXE_refund-desk"), "serve"]);
+    command.current_dir(site.database.folder()).kill_on_drop(true);
+    let server = site.serve_by(command).await;
+
     let mut stalled = Vec::new();
-    for bytes in [1 << 20; 23].into_iter().chain([1 << 16; 16]) {
-        stalled.push(connect(&server, &all_but_a_byte(bytes)).await);
+    for bytes in [1 << 20; 24].into_iter().chain([32 << 10; 900]) {
+        stalled.push(connect(&server, &all_but_a_byte("/webhooks/ios", bytes)).await);
     }
     sleep(Duration::from_secs(1)).await;
     server.send("ios", &site.stores.apple.test()).await;
+    assert!(!site.log().contains("too slowly"), "it got in only once the others had timed out");
+}
+
+#[tokio::test]
+async fn a_stranger_cannot_make_the_desk_hold_a_large_form() {
+    let site = Site::new(Database::sqlite()).await;
+    let server = site.serve().await;
+    let mut stream = connect(&server, &all_but_a_byte("/login", 40 << 10)).await;
+    let mut status = [0; 12];
+    stream.read_exact(&mut status).await.unwrap();
+    assert_eq!(String::from_utf8_lossy(&status), "HTTP/1.1 413");
 }
 
 #[tokio::test]
@@ -178,6 +201,11 @@ async fn a_client_that_never_reads_is_cut_off_while_a_live_stream_goes_on() {
     let cut_ms = Clock::system().now_ms();
     server.send("ios", &site.stores.apple.test()).await;
     await_change(&mut live, cut_ms).await;
+}
+
+fn all_but_a_byte(path: &str, bytes: usize) -> String {
+    let body = " ".repeat(bytes - 1);
+    format!("POST {path} HTTP/1.1\r\nhost: desk\r\ncontent-length: {bytes}\r\n\r\n{body}")
 }
 
 async fn connect(server: &Server, start: &str) -> TcpStream {
