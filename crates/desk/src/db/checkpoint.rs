@@ -80,7 +80,7 @@ impl Db {
             };
             // SQLite syncs only in the checkpoint that catches up with the writer, which is the last.
             if written > 0 {
-                tokio::task::spawn_blocking(move || sync(file, written)).await.map_err(io::Error::from)??;
+                tokio::task::spawn_blocking(move || sync(file, written)).await.map_err(io::Error::from)?;
             }
             if after?.is_none_or(|log| log.unmoved() > LAST_PAGES) {
                 // A reader still needs the pages that the rest would overwrite.
@@ -106,22 +106,23 @@ async fn checkpoint(on: impl SqliteExecutor<'_>, pragma: &'static str) -> Result
 }
 
 /// Syncs a file in which about `pages` have changed.
-fn sync(file: &File, pages: i64) -> io::Result<()> {
-    // The map is never read. It is the portable way to sync part of a file.
-    let (map, started) = (MmapRaw::map_raw(file)?, Instant::now());
-    let slice = SMALLEST_SLICE.max(map.len() / (pages / PAGES_IN_A_SLICE + 1) as usize);
-    let starts = (0..map.len()).step_by(slice);
-    let synced = starts
-        .take_while(|_| started.elapsed() < SLICE_FOR)
-        .try_for_each(|start| map.flush_range(start, slice.min(map.len() - start)))
-        .and_then(|()| file.sync_data());
-    if let Err(error) = synced {
+fn sync(file: &File, pages: i64) {
+    if let Err(error) = sync_in_slices(file, pages).and_then(|()| file.sync_data()) {
         // The kernel forgets the pages and SQLite counts them as moved, so the log holds the only copy.
         // Carrying on would overwrite it and closing would delete it. The next start replays it.
         eprintln!("error: could not sync the database file: {error}");
         std::process::abort();
     }
-    Ok(())
+}
+
+/// Does as much as it can, so that little is left for the sync of the whole file.
+fn sync_in_slices(file: &File, pages: i64) -> io::Result<()> {
+    // The map is never read. It is the portable way to sync part of a file.
+    let Ok(map) = MmapRaw::map_raw(file) else { return Ok(()) };
+    let (slice, started) =
+        (SMALLEST_SLICE.max(map.len() / (pages / PAGES_IN_A_SLICE + 1) as usize), Instant::now());
+    let mut starts = (0..map.len()).step_by(slice).take_while(|_| started.elapsed() < SLICE_FOR);
+    starts.try_for_each(|start| map.flush_range(start, slice.min(map.len() - start)))
 }
 
 #[cfg(test)]

@@ -18,7 +18,8 @@ async fn kills_during_a_checkpoint_lose_nothing() {
     let drill = Drill::start(Database::sqlite()).await;
     let mut server = drill.site.serve().await;
     drill.aim_at(&[&server]);
-    for _ in 0..rounds(2, 20) {
+    let (mut in_time, mut late) = (0, 0);
+    while in_time < rounds(2, 20) {
         drill.run_a_while().await;
         let part_way = file_bytes(&drill.site, DATABASE) + drill.random(1..FULL_LOG_BYTES);
         let log = fill_log(&drill.site).await;
@@ -29,6 +30,12 @@ async fn kills_during_a_checkpoint_lose_nothing() {
         };
         timeout(Duration::from_secs(120), moving).await.expect("a checkpoint begins");
         drill.kill(server).await;
+        if log_salt(&drill.site) == log {
+            in_time += 1;
+        } else {
+            late += 1;
+        }
+        assert!(late < 10, "the checkpoints keep ending before the kill");
 
         server = drill.site.serve().await;
         drill.aim_at(&[&server]);
