@@ -171,6 +171,29 @@ pub struct Refund {
     pub(crate) mode: Mode,
     /// How much of a refund that grows in steps was there before the source was first served.
     pub(crate) history: Extent,
+    /// What the store's reports come to if they are believed, oldest first.
+    pub(crate) reported: Vec<Step>,
+}
+
+/// A change in how much of a refund the customer has been paid.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Step {
+    /// By the store's clock, or else that of the person who vouched for it.
+    pub at: Timestamp,
+    pub to: Extent,
+}
+
+impl Refund {
+    /// How its money moved, oldest first. Unlike effects, steps do not depend on the order of arrival.
+    /// Reports that are held or were dismissed have none.
+    pub fn steps(&self) -> Vec<Step> {
+        match self.reported.split_last() {
+            Some((last, earlier)) if last.to.share == self.extent.share => {
+                [earlier, &[Step { to: self.extent, ..*last }]].concat()
+            }
+            _ => Vec::new(),
+        }
+    }
 }
 
 /// How much of a refund is in effect. The share drives effects, because the money may be learned late.

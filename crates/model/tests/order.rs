@@ -134,7 +134,14 @@ fn play(facts: &[Fact]) -> (Purchase, Net) {
         *closed += usize::from(effect.kind == EffectKind::RefundClosed);
     }
     net.retain(|_, sums| *sums != (0, 0, 0));
-    (fold(facts, &told), net)
+
+    let purchase = fold(facts, &told);
+    for (_, refund) in purchase.refunds() {
+        let steps = refund.steps();
+        assert!(steps.is_sorted_by_key(|step| step.at));
+        assert_eq!(steps.last().map(|step| step.to).unwrap_or_default(), refund.extent);
+    }
+    (purchase, net)
 }
 
 /// The facts of one transaction about an order of six, of which `old` items were refunded in history.

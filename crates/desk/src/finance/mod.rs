@@ -3,11 +3,14 @@
 mod cells;
 mod movements;
 
-use std::ops::Range;
+use std::{
+    collections::{BTreeSet, HashMap},
+    ops::Range,
+};
 
 use futures::{Stream, StreamExt, stream};
 use jiff::tz::TimeZone;
-use model::{DAY, DeliveryId, PurchaseId, Timestamp, Word};
+use model::{Charge, CustomerId, DAY, DeliveryId, PurchaseId, Timestamp, Word};
 
 pub use self::cells::Separators;
 use self::movements::{Movement, movements};
@@ -84,13 +87,12 @@ impl Desk {
         let Some(&last) = ids.last() else { return Ok(None) };
 
         let records = self.purchases(ids).await?;
-        let names =
-            self.customer_names(records.iter().filter_map(|record| record.customer).collect()).await?;
+        let charges = records.iter().flat_map(|record| record.state.charges.values());
+        let customers = BTreeSet::from_iter(charges.filter_map(|charge| charge.customer));
+        let names = &self.customer_names(customers.into_iter().collect()).await?;
         let rows = records.iter().flat_map(|record| {
-            let customer = record.customer.and_then(|customer| names.get(&customer));
-            let within =
-                movements(record).into_iter().filter(|movement| export.period.contains(&movement.at));
-            within.map(move |movement| self.finance_row(export, record, customer, &movement))
+            let within = movements(&record.state).into_iter().filter(|it| export.period.contains(&it.at));
+            within.map(move |movement| self.finance_row(export, record, names, &movement))
         });
         Ok(Some((export.separators.write(rows)?, last)))
     }
@@ -99,11 +101,11 @@ impl Desk {
         &self,
         export: &Export,
         record: &Record,
-        customer: Option<&String>,
+        names: &HashMap<CustomerId, String>,
         Movement { at, kind, money, charge, refund }: &Movement,
     ) -> [String; COLUMNS.len()] {
         let at = jiff::Timestamp::from(*at).to_zoned_datetime(export.zone.clone());
-        let payment = &record.state.charges[*charge].payment;
+        let Charge { payment, customer, .. } = &record.state.charges[*charge];
         let text = |text: Option<&str>| text.map(cells::text).unwrap_or_default();
         [
             at.strftime("%Y-%m-%d %H:%M:%S").to_string(),
@@ -114,7 +116,7 @@ impl Desk {
             text(self.sources().get(&record.subject.source).map(|source| source.store().title())),
             text(Some(&record.subject.source)),
             text(payment.product.as_deref()),
-            text(customer.map(String::as_str)),
+            text(customer.and_then(|customer| names.get(&customer)).map(String::as_str)),
             text(record.subject.purchase_key().map(|key| key.as_str())),
             text(Some(charge.as_str())),
             text(payment.store_id.as_deref()),

@@ -9,7 +9,6 @@ mod search;
 mod timeline;
 mod verdict;
 
-pub(crate) use self::verdict::reports_grant;
 pub use self::{
     case::Case,
     customer::{MAX_CORRECTION, Note, repeat_refunds},

@@ -217,7 +217,7 @@ fn concerns(effect: &Effect, charge: &ChargeId, refund: &RefundId) -> bool {
 }
 
 /// Whether a fact says that this refund was granted.
-pub(crate) fn reports_grant(fact: &Fact, charge: &ChargeId, refund: &RefundId) -> bool {
+fn reports_grant(fact: &Fact, charge: &ChargeId, refund: &RefundId) -> bool {
     fact.charge.as_ref() == Some(charge)
         && fact.findings.iter().any(|finding| match finding {
             Finding::Ruling(ruling) => {

@@ -8,6 +8,7 @@ mod entitlements;
 mod erasure;
 mod evidence;
 mod exactly_once;
+mod finance;
 mod harness;
 mod history;
 mod keys;

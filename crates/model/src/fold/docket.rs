@@ -5,17 +5,17 @@ use std::{collections::BTreeMap, fmt::Display};
 use crate::{Cause, Decided, Decision, Fact, Finding, RefundId, Review, ReviewKey, Timestamp};
 
 pub(super) struct Docket<'a> {
-    latest: BTreeMap<&'a ReviewKey, &'a Decided>,
+    latest: BTreeMap<&'a ReviewKey, (&'a Decided, Timestamp)>,
     reviews: BTreeMap<ReviewKey, Review>,
 }
 
 impl<'a> Docket<'a> {
     pub fn new(facts: &'a [Fact]) -> Self {
         let mut latest = BTreeMap::new();
-        for finding in facts.iter().flat_map(|fact| &fact.findings) {
+        for (fact, finding) in facts.iter().flat_map(|fact| fact.findings.iter().map(move |it| (fact, it))) {
             if let Finding::Decided(decided) = finding {
-                let standing = latest.entry(&decided.review).or_insert(decided);
-                *standing = decided.max(standing);
+                let standing = latest.entry(&decided.review).or_insert((decided, fact.at));
+                *standing = (decided, fact.at).max(*standing);
             }
         }
         Self { latest, reviews: BTreeMap::new() }
@@ -23,7 +23,11 @@ impl<'a> Docket<'a> {
 
     /// The standing decision on a review, whether or not anything still raises it.
     pub fn decision(&self, cause: Cause, about: impl Display) -> Option<Decision> {
-        self.latest.get(&key(cause, about)).map(|decided| decided.decision)
+        self.latest.get(&key(cause, about)).map(|(decided, _)| decided.decision)
+    }
+
+    pub fn decided_at(&self, cause: Cause, about: impl Display) -> Option<Timestamp> {
+        self.latest.get(&key(cause, about)).map(|&(_, at)| at)
     }
 
     /// Whether a person has decided anything about this refund.
@@ -54,7 +58,7 @@ impl<'a> Docket<'a> {
         choices: Vec<Decision>,
     ) -> &mut Review {
         let key = key(cause, about);
-        let decided = self.latest.get(&key);
+        let decided = self.latest.get(&key).map(|(decided, _)| decided);
         self.reviews.entry(key.clone()).or_insert(Review {
             key,
             cause,

@@ -16,7 +16,7 @@ pub use self::soundness::first_unsound;
 use self::{docket::Docket, told::Told};
 use crate::{
     Cause, Charge, ChargeId, Decision, Effect, Extent, Fact, Finding, Lookup, Mode, Money, Payment, Purchase,
-    Refund, RefundId, RefundState, Share,
+    Refund, RefundId, RefundState, Share, Step,
 };
 
 /// The state of a purchase. `told` matters only to held refunds and withheld effects.
@@ -198,8 +198,22 @@ impl Refund {
             notified_live: facts.iter().any(|fact| fact.is_live_notification()),
             mode: facts.iter().map(|fact| fact.mode).min().unwrap_or_default(),
             history: Extent::default(),
+            reported: Vec::new(),
         }
     }
+}
+
+/// Keeps the reports that change the share. One that repeats the share can only correct the amount.
+fn steps(reports: impl IntoIterator<Item = Step>) -> Vec<Step> {
+    let mut steps: Vec<Step> = Vec::new();
+    for report in reports {
+        match steps.last_mut() {
+            Some(last) if last.to.share == report.to.share => last.to = report.to,
+            None if report.to.is_none() => {}
+            _ => steps.push(report),
+        }
+    }
+    steps
 }
 
 impl Charge {

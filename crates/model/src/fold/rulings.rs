@@ -2,8 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use super::{Sorted, each};
-use crate::{Charge, ChargeId, Fact, PromptKind, Refund, RefundId, RefundState, Ruling, Verdict};
+use super::{Sorted, each, steps};
+use crate::{
+    Charge, ChargeId, Extent, Fact, PromptKind, Refund, RefundId, RefundState, Ruling, Step, Verdict,
+};
 
 pub(super) fn refunds(id: &ChargeId, charge: &Charge, facts: Sorted) -> Vec<Refund> {
     // A consumption prompt means that the customer has asked for the charge's own refund.
@@ -56,6 +58,21 @@ fn refund(id: RefundId, charge: &Charge, rulings: &[(&Fact, &Ruling)], requests:
         reason: asked.or_else(|| rulings.iter().rev().find_map(|(_, ruling)| ruling.reason.clone())),
         started_at: times().min().unwrap_or_default(),
         updated_at: times().max().unwrap_or_default(),
+        reported: reported(charge, rulings),
         ..decided
     }
+}
+
+fn reported(charge: &Charge, rulings: &[(&Fact, &Ruling)]) -> Vec<Step> {
+    let mut rulings = rulings.to_vec();
+    // A reversal wins a tie.
+    rulings.sort_by_key(|(fact, ruling)| (fact.at, ruling.verdict));
+    steps(rulings.into_iter().filter_map(|(fact, ruling)| {
+        let to = match ruling.verdict {
+            Verdict::Declined => return None,
+            Verdict::Granted => charge.extent(ruling.share, ruling.money),
+            Verdict::Reversed => Extent::default(),
+        };
+        Some(Step { at: fact.at, to })
+    }))
 }

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::{Docket, Sorted, each};
 use crate::{
     Cause, Charge, ChargeId, Decision, Expected, Extent, Fact, Money, Origin, Payee, Proof, Refund, RefundId,
-    RefundState, Review, Share, Transfer, TransferStatus as Status,
+    RefundState, Review, Share, Step, Transfer, TransferStatus as Status,
 };
 
 pub(super) fn refunds(
@@ -78,12 +78,11 @@ impl Case<'_> {
         let mut money = self.queried().unwrap_or(self.reports[0].1).money;
         let state = self.state(&mut money, waiting, docket);
         let facts = self.reports.iter().map(|(fact, _)| *fact).chain(self.registered.map(|(_, fact)| fact));
+        let paid = Extent { share: Share::WHOLE, money: Some(money), units: None };
         Refund {
             money: Some(money),
-            extent: match state {
-                RefundState::Granted => Extent { share: Share::WHOLE, money: Some(money), units: None },
-                _ => Extent::default(),
-            },
+            extent: if state == RefundState::Granted { paid } else { Extent::default() },
+            reported: self.reported(paid, state, docket),
             unpaid: matches!(state, RefundState::Closed | RefundState::Reversed),
             numbered: true,
             store_id: self.transfers().rev().find_map(|transfer| transfer.store_id.clone()),
@@ -91,6 +90,19 @@ impl Case<'_> {
             reason: self.transfers().rev().find_map(|transfer| transfer.reason.clone()),
             ..Refund::known_from(self.number.clone(), state, facts)
         }
+    }
+
+    fn reported(&self, paid: Extent, state: RefundState, docket: &Docket) -> Vec<Step> {
+        let first = |statuses: &[Status]| {
+            let mut reports = self.reports.iter();
+            reports.find(|(_, transfer)| statuses.contains(&transfer.status)).map(|(fact, _)| fact.at)
+        };
+        let vouched_at = || docket.decided_at(Cause::Abnormal, self.number);
+        let Some(paid_at) = first(&[Status::Succeeded]).or_else(vouched_at) else { return Vec::new() };
+        let undone_at =
+            first(&[Status::Cancelled, Status::Failed]).filter(|_| state == RefundState::Reversed);
+        let undone = undone_at.map(|at| Step { at: at.max(paid_at), to: Extent::default() });
+        [Step { at: paid_at, to: paid }].into_iter().chain(undone).collect()
     }
 
     /// Settles contradictions first, then what became of the money, then whether the report may act.

@@ -1,9 +1,9 @@
 //! Refunds without numbers, where the largest share ever reported stands.
 
-use super::{Docket, Sorted, each};
+use super::{Docket, Sorted, each, steps};
 use crate::{
-    Cause, Charge, ChargeId, Decision, Fact, Mode, Money, Refund, RefundId, RefundState, Share, Timestamp,
-    Void,
+    Cause, Charge, ChargeId, Decision, Fact, Mode, Money, Refund, RefundId, RefundState, Share, Step,
+    Timestamp, Void,
 };
 
 /// What some of a charge's voids come to.
@@ -13,26 +13,32 @@ struct Total {
     stated: Option<Money>,
     /// The time of the latest running total.
     counted_at: Option<Timestamp>,
+    /// Each `share` and `stated` on the way, with its time.
+    course: Vec<(Timestamp, Share, Option<Money>)>,
 }
 
 impl Total {
     fn of<'a>(voids: impl Iterator<Item = (&'a Fact, &'a Void)>) -> Self {
         let mut total = Self::default();
+        // A running total is dated when it was asked for, but the money moved with the void that it counts.
+        let mut uncounted_since = None;
         for (fact, void) in voids {
+            let at = uncounted_since.take().unwrap_or(fact.at);
             match *void {
-                Void::Whole => total.raise(Share::WHOLE, None),
+                Void::Whole => total.raise(at, Share::WHOLE, None),
                 Void::SoFar { share, money } => {
-                    total.raise(share, money);
+                    total.raise(at, share, money);
                     total.counted_at = Some(fact.at);
                 }
-                Void::Part => {}
+                Void::Part => uncounted_since = Some(at),
             }
         }
         total
     }
 
-    fn raise(&mut self, share: Share, stated: Option<Money>) {
+    fn raise(&mut self, at: Timestamp, share: Share, stated: Option<Money>) {
         (self.share, self.stated) = (self.share, self.stated).max((share, stated));
+        self.course.push((at, self.share, self.stated));
     }
 
     /// Whether it includes the void that a fact reports.
@@ -70,9 +76,9 @@ pub(super) fn refund(
         history_unknown |= decision.is_none() && is_history(fact);
         match decision {
             Some(Decision::ReleaseShare(share)) => {
-                total.raise(share, None);
+                total.raise(fact.at, share, None);
                 if is_history(fact) {
-                    history.raise(share, None);
+                    history.raise(fact.at, share, None);
                 }
             }
             Some(_) => {}
@@ -86,6 +92,8 @@ pub(super) fn refund(
     }
 
     let mut refund = Refund::known_from(refund_id, state, voids().map(|(fact, _)| fact));
+    let step = |&(at, share, stated): &(Timestamp, Share, _)| Step { at, to: charge.extent(share, stated) };
+    refund.reported = steps(total.course.iter().map(step));
     if total.share > Share::NONE {
         let extent = charge.extent(total.share, total.stated);
         refund.money = extent.money;
