@@ -2,12 +2,12 @@
 
 use std::ops::RangeInclusive;
 
-use model::EffectNumber;
+use model::{EffectNumber, PurchaseId};
 
 use crate::{Desk, Error, Result, audit::Action, db::sql};
 
-/// Effects queued per transaction, so that a long range does not hold up intake.
-const STEP: i64 = 2000;
+/// Rows per transaction, so that a long range or a large backlog does not hold up intake.
+const STEP: usize = 2000;
 
 impl Desk {
     /// Queues the released effects in `range`, and says how many purchases they belong to.
@@ -27,7 +27,7 @@ impl Desk {
         let (first, last) = (range.start().0.max(1), range.end().0.min(newest));
 
         let mut purchases = 0;
-        for from in (first..=last).step_by(STEP.unsigned_abs() as usize) {
+        for from in (first..=last).step_by(STEP) {
             let mut tx = self.db.write().await?;
             let queue = sql("INSERT INTO outbox (destination, purchase_id, ordinal, due_at, replayed_by)
                 SELECT $1, purchase_id, MIN(ordinal), $2, $3 FROM effects
@@ -40,7 +40,7 @@ impl Desk {
                 .bind(self.now())
                 .bind(actor)
                 .bind(from)
-                .bind(last.min(from + STEP - 1));
+                .bind(last.min(from + STEP as i64 - 1));
             purchases += queue.bind(environments.clone()).run(&mut tx).await?;
             if from == first {
                 let detail = format!("effects {first} to {last}");
@@ -61,17 +61,24 @@ impl Desk {
 
     /// Retries at once whatever is parked or waiting after a failure, and says how many purchases that is.
     pub async fn retry_failed(&self, destination: &str, actor: &str) -> Result<u64> {
-        let mut tx = self.db.write().await?;
-        let retry = sql(
-            "UPDATE outbox SET attempts = 0, lease = 0, due_at = $2, replayed_by = $3 WHERE destination = $1 AND attempts > 0",
-        );
-        let purchases = retry.bind(destination).bind(self.now()).bind(actor).run(&mut tx).await?;
-        let detail = format!("{purchases} purchases");
+        let failed = sql("SELECT purchase_id FROM outbox WHERE destination = $1 AND attempts > 0");
+        let failed: Vec<PurchaseId> = failed.bind(destination).all(&self.db).await?;
+        let (mut tx, detail) = (self.db.write().await?, format!("{} purchases", failed.len()));
         Action { actor, action: "effects.retried", subject: destination.to_owned(), detail: &detail }
             .log(&mut tx, self.now())
             .await?;
-        tx.wake.outbox = true;
         tx.commit().await?;
+
+        let mut purchases = 0;
+        for some in failed.chunks(STEP) {
+            let mut tx = self.db.write().await?;
+            let retry = sql("UPDATE outbox SET attempts = 0, lease = 0, due_at = $2, replayed_by = $3
+                             WHERE destination = $1 AND purchase_id = ANY($4) AND attempts > 0");
+            purchases +=
+                retry.bind(destination).bind(self.now()).bind(actor).bind(some.to_vec()).run(&mut tx).await?;
+            tx.wake.outbox = true;
+            tx.commit().await?;
+        }
         Ok(purchases)
     }
 }

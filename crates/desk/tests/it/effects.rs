@@ -2,7 +2,10 @@
 
 use std::{process::Command, time::Duration};
 
-use desk::upkeep::Health;
+use desk::{
+    db::{Db, sql},
+    upkeep::Health,
+};
 use http::StatusCode;
 use model::{Cause, DAY, Decision, EffectNumber, MINUTE};
 use simulator::{Backend, Endpoint, Fault, Inbox};
@@ -14,6 +17,7 @@ on_both!(
     a_lost_reply_is_retried_under_the_same_id,
     a_failing_purchase_keeps_its_order_and_stalls_no_other,
     a_dead_destination_parks_its_effects_and_stalls_no_other,
+    a_retry_covers_a_backlog_of_any_size,
     a_shortfall_opens_one_review,
     effect_ids_survive_the_loss_of_the_database,
     the_relay_forwards_each_event_once_and_leaves_out_refunds,
@@ -92,6 +96,22 @@ async fn a_dead_destination_parks_its_effects_and_stalls_no_other(database: Data
     let attempts = desk.attempts(vec![desk.feed().await[0].number]).await.unwrap();
     assert_eq!(attempts.iter().filter(|attempt| attempt.replayed_by.as_deref() == Some("agent")).count(), 2);
     desk.finish().await;
+}
+
+async fn a_retry_covers_a_backlog_of_any_size(database: Database) {
+    let (desk, _backend) = TestDesk::with_backend(database).await;
+    let db = Db::open(&desk.world.database.url).await.unwrap();
+    let mut tx = db.write().await.unwrap();
+    // Every other purchase is parked. The rest have yet to be tried.
+    let backlog = "WITH RECURSIVE ids (id) AS (SELECT 1 UNION ALL SELECT id + 1 FROM ids WHERE id < 9000)
+        INSERT INTO outbox (destination, purchase_id, ordinal, attempts, due_at)
+        SELECT 'backend', id, 0, id % 2 * 13, NULLIF(id % 2, 1) FROM ids";
+    sql(backlog).run(&mut tx).await.unwrap();
+    tx.commit().await.unwrap();
+    assert_eq!(desk.due().await.unwrap().parked, 4500);
+
+    assert_eq!(desk.retry_failed("backend", "agent").await.unwrap(), 4500);
+    assert_eq!(desk.due().await.unwrap().parked, 0);
 }
 
 async fn a_shortfall_opens_one_review(database: Database) {
