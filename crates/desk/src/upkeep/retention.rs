@@ -39,13 +39,13 @@ async fn bodies(tx: &mut Tx, before: DeliveryId) -> Result<usize> {
         sql("UPDATE rejections SET body = $2, whole = FALSE WHERE delivery_id < $1 AND body <> $2");
     rejected.bind(before).bind(Vec::<u8>::new()).run(tx).await?;
 
-    // A body that has yet to be relayed stays, and so do those after it.
-    let unrelayed = sql("SELECT MIN(CAST(key AS BIGINT)) FROM jobs WHERE kind = $1").bind(Relay::KIND);
-    let unrelayed: Option<DeliveryId> = unrelayed.one(&mut *tx).await?;
-    let retire = sql("DELETE FROM bodies
-                      WHERE event_id IN (SELECT event_id FROM bodies WHERE event_id < $1 ORDER BY event_id LIMIT $2)
+    // A body that has yet to be relayed stays.
+    let retire = sql("DELETE FROM bodies WHERE event_id IN (
+                          SELECT event_id FROM bodies b WHERE event_id < $1
+                          AND NOT EXISTS (SELECT 1 FROM jobs WHERE kind = $2 AND key = CAST(b.event_id AS TEXT))
+                          ORDER BY event_id LIMIT $3)
                       RETURNING event_id");
-    let retire = retire.bind(unrelayed.map_or(before, |id| id.min(before))).bind(STEP);
+    let retire = retire.bind(before).bind(Relay::KIND).bind(STEP);
     Ok(retire.all::<EventId>(tx).await?.len())
 }
 

@@ -55,12 +55,13 @@ async fn retention_forgets_old_bodies_and_deliveries_but_not_their_events(databa
 async fn retention_keeps_a_body_until_it_is_relayed(database: Database) {
     let (world, handler) = (World::new(database).await, Inbox::start().await.unwrap());
     let source = world.ios().with(&format!("relay.url = '{}'", handler.url()));
-    let desk = world.open(format!("{source}[retention]\nbodies_days = 1")).await;
+    let desk = world.open(format!("{source}{}[retention]\nbodies_days = 1", world.web())).await;
     handler.reply_with(StatusCode::BAD_GATEWAY, "");
     let received = desk.send("ios", &world.stores.apple.test()).await;
+    let later = desk.send("web", &world.stores.stripe.pay(&world.stores.stripe.charge(100))).await;
 
     desk.wait(2 * DAY).await;
-    assert!(desk.has_body(&received).await);
+    assert!(desk.has_body(&received).await && !desk.has_body(&later).await);
 
     handler.reply_with(StatusCode::OK, "");
     desk.wait(2 * HOUR).await;
