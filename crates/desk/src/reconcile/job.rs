@@ -105,6 +105,8 @@ impl Run {
     async fn read_page(&mut self, recorder: &Recorder<'_>, query: HistoryQuery) -> Result<Step, Fault> {
         let Recorder { desk, source, .. } = recorder;
         let page = source.provider.history(&query, desk.now()).await?;
+        // A refusal is announced as this run's failure.
+        alerts::clear(desk, AlertKind::KeyRefused, &source.name).await?;
         let checked = page.found.len();
         let (mut found, mut events, mut reports, mut listed) =
             (Vec::new(), Vec::new(), Vec::new(), Vec::new());

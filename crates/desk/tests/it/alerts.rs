@@ -1,6 +1,6 @@
 use std::sync::Arc;
 
-use desk::{Settings, alerts::AlertKind, config::Document, queries::paging::Seek};
+use desk::{Settings, alerts::AlertKind, config::Document, queries::paging::Seek, reconcile::RunOptions};
 use http::StatusCode;
 use model::{DAY, Environment, HOUR, MINUTE};
 use providers::Receipt;
@@ -247,6 +247,11 @@ async fn a_key_refused_while_verifying_a_purchase_is_announced(database: Databas
     stores.api.heal(Endpoint::AppleTransaction);
     verify(&by_id).await.unwrap();
     assert_eq!(lasting(&desk).await, []);
+
+    stores.api.fail_always(Endpoint::AppleTransaction, Fault::Unauthorized);
+    verify(&by_id).await.unwrap_err();
+    desk.reconcile_with("ios", RunOptions::default()).await;
+    assert_eq!(lasting(&desk).await, [], "reconciliation's calls count too");
     desk.finish().await;
 }
 
