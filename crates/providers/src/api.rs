@@ -99,6 +99,8 @@ pub struct HistoryQuery {
 
 #[derive(Debug, Clone)]
 pub struct HistoryPage {
+    /// False where there was nothing to ask the store, so the page says nothing about the API key.
+    pub called: bool,
     pub found: Vec<Found>,
     /// `None` on the last page. It can be stored, to resume after a restart.
     pub next: Option<String>,
@@ -110,7 +112,7 @@ pub struct HistoryPage {
 
 impl HistoryPage {
     pub(crate) fn empty(complete_until: Timestamp) -> Self {
-        Self { found: Vec::new(), next: None, pause: Duration::ZERO, complete_until }
+        Self { called: false, found: Vec::new(), next: None, pause: Duration::ZERO, complete_until }
     }
 }
 

@@ -105,8 +105,10 @@ impl Run {
     async fn read_page(&mut self, recorder: &Recorder<'_>, query: HistoryQuery) -> Result<Step, Fault> {
         let Recorder { desk, source, .. } = recorder;
         let page = source.provider.history(&query, desk.now()).await?;
-        // A refusal is announced as this run's failure.
-        alerts::clear(desk, AlertKind::KeyRefused, &source.name).await?;
+        // A refusal is announced as this run's failure, so only success is noted.
+        if page.called {
+            alerts::note_call(desk, &source.name, None).await?;
+        }
         let checked = page.found.len();
         let (mut found, mut events, mut reports, mut listed) =
             (Vec::new(), Vec::new(), Vec::new(), Vec::new());

@@ -24,6 +24,7 @@ on_both!(
     mail_reaches_every_recipient,
     a_review_that_opens_again_is_announced_again,
     a_key_refused_while_verifying_a_purchase_is_announced,
+    a_reconciliation_that_never_reaches_the_store_does_not_vouch_for_the_key,
 );
 
 struct Slack {
@@ -252,6 +253,20 @@ async fn a_key_refused_while_verifying_a_purchase_is_announced(database: Databas
     verify(&by_id).await.unwrap_err();
     desk.reconcile_with("ios", RunOptions::default()).await;
     assert_eq!(lasting(&desk).await, [], "reconciliation's calls count too");
+    desk.finish().await;
+}
+
+async fn a_reconciliation_that_never_reaches_the_store_does_not_vouch_for_the_key(database: Database) {
+    let slack = Slack::new(database).await;
+    let desk = slack.open(slack.world.android().with_api()).await;
+    let stores = &slack.world.stores;
+    stores.api.fail_always(Endpoint::GoogleToken, Fault::Unauthorized);
+    let receipt = Receipt::PurchaseToken(stores.google.one_time("coins.100", 4_990_000).token);
+    desk.verify_purchase("android", &receipt, Environment::Production, None).await.unwrap_err();
+
+    desk.reconcile_with("android", RunOptions::default()).await;
+
+    assert!(lasting(&desk).await.contains(&AlertKind::KeyRefused));
     desk.finish().await;
 }
 

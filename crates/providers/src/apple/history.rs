@@ -71,5 +71,5 @@ pub(super) async fn page(
         }
     });
     let complete_until = query.until.min(now - 5 * MINUTE).max(query.since);
-    Ok(HistoryPage { found: found.collect(), next, pause, complete_until })
+    Ok(HistoryPage { called: true, found: found.collect(), next, pause, complete_until })
 }

@@ -60,6 +60,7 @@ pub(super) async fn page(api: &Api, query: &HistoryQuery, now: Timestamp) -> Res
         }
     });
     Ok(HistoryPage {
+        called: true,
         found: found.collect(),
         next: page.token_pagination.next_page_token.filter(|token| !token.is_empty()),
         pause: PAUSE,

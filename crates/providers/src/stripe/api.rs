@@ -56,7 +56,7 @@ impl Api {
         let found = events
             .into_iter()
             .map(|(notification, raw)| Found::Event { notification, body: raw.get().to_owned().into() });
-        Ok(HistoryPage { found: found.collect(), next, pause: PAUSE, complete_until })
+        Ok(HistoryPage { called: true, found: found.collect(), next, pause: PAUSE, complete_until })
     }
 
     pub async fn check(&self, now: Timestamp) -> Result<(), ApiError> {

@@ -42,7 +42,7 @@ pub(super) async fn page(
         Some(Err(error)) => vec![Found::Unusable(format!("the bill of {day}: {error}"))],
     };
     let next = day.tomorrow().ok().filter(|&next| next <= last).map(|next| next.to_string());
-    Ok(HistoryPage { found, next, pause, complete_until })
+    Ok(HistoryPage { called: true, found, next, pause, complete_until })
 }
 
 /// `None` on a day without refunds.
