@@ -184,15 +184,18 @@ pub struct Step {
 }
 
 impl Refund {
-    /// How its money moved, oldest first. Unlike effects, steps do not depend on the order of arrival.
-    /// Reports that are held or were dismissed have none.
+    /// How its money came to `extent`, oldest first. Unlike effects, steps follow the store's order of events.
     pub fn steps(&self) -> Vec<Step> {
-        match self.reported.split_last() {
-            Some((last, earlier)) if last.to.share == self.extent.share => {
-                [earlier, &[Step { to: self.extent, ..*last }]].concat()
-            }
-            _ => Vec::new(),
+        let mut steps = self.reported.clone();
+        // Some reports are held, dismissed or overruled, so stop where the refund first reached its extent.
+        if steps.last().is_some_and(|last| last.to.share != self.extent.share) {
+            let short = steps.iter().take_while(|step| step.to.share < self.extent.share).count();
+            steps.truncate(if self.extent.is_none() { 0 } else { short + 1 });
         }
+        if let Some(last) = steps.last_mut() {
+            last.to = self.extent;
+        }
+        steps
     }
 }
 

@@ -251,3 +251,16 @@ fn a_live_refund_goes_out_whenever_a_lookup_from_shadow_ends() {
 
     assert_eq!([[&asked, &ended, &void], [&asked, &void, &ended]].map(|facts| taken_back(&facts)), [100; 2]);
 }
+
+#[test]
+fn a_hold_keeps_the_steps_that_took_effect_before_it() {
+    let so_far = |items| Finding::Void(Void::SoFar { share: Share::new(items, 6), money: None });
+    let first = of_order(Mode::Live, 2, so_far(1));
+    let history = of_order(Mode::Imported, 1, Finding::Void(Void::Part));
+
+    let (purchase, _) = play(&[first, history, of_order(Mode::Live, 3, so_far(3))]);
+
+    let (_, refund) = purchase.refunds().next().unwrap();
+    let shares = Vec::from_iter(refund.steps().iter().map(|step| step.to.share));
+    assert_eq!((refund.state, shares), (RefundState::Held, vec![Share::new(1, 6)]));
+}

@@ -2,9 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use model::{
-    Charge, DAY, Environment, Money, Purchase, RefundState, RequestState, Timestamp, Verdict, Window, words,
-};
+use model::{Charge, DAY, Environment, Money, Purchase, RequestState, Timestamp, Verdict, Window, words};
 
 use super::{Record, Scope, Subject};
 use crate::{
@@ -102,7 +100,7 @@ impl Tallies {
                     charge.payment.price,
                 );
             }
-            for refund in charge.refunds.iter().filter(|refund| refund.state == RefundState::Granted) {
+            for refund in charge.refunds.iter().filter(|refund| !refund.extent.is_none()) {
                 add(refund.updated_at, Measure::Refunded, charge, refund.extent.money);
             }
             for window in &charge.windows {

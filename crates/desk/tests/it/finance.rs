@@ -1,9 +1,13 @@
 //! The finance export.
 
-use desk::finance::{Export, Separators};
+use desk::{
+    finance::{Export, Separators},
+    ledger::Measure,
+    queries::reports::ReportFilter,
+};
 use futures::{TryStreamExt, future::join_all};
 use jiff::tz::TimeZone;
-use model::{DAY, Decision, Environment, HOUR, MINUTE, Timestamp};
+use model::{DAY, Decision, Environment, HOUR, MINUTE, Share, Timestamp};
 use providers::Receipt;
 use testkit::{Database, on_both};
 
@@ -15,6 +19,9 @@ on_both!(
     each_partial_void_keeps_its_own_time,
     a_refund_has_its_row_while_two_customers_claim_the_purchase,
     an_abnormal_refund_has_a_row_once_staff_say_that_it_was_paid,
+    a_partial_void_that_staff_sized_keeps_its_row_when_the_rest_is_refunded,
+    asking_the_store_does_not_move_a_reversal,
+    a_refund_that_is_held_after_it_took_effect_stays_in_the_export_and_the_report,
     each_charge_names_its_own_customer,
     the_export_has_amounts_that_were_learned_late,
     the_export_continues_past_one_batch,
@@ -153,7 +160,9 @@ async fn a_refund_has_its_row_while_two_customers_claim_the_purchase(database: D
 async fn an_abnormal_refund_has_a_row_once_staff_say_that_it_was_paid(database: Database) {
     let world = World::new(database).await;
     let (desk, wechat) = (world.open(world.shop()).await, &world.stores.wechat);
-    desk.send("shop", &wechat.abnormal(&wechat.order(6800).refund(3000))).await;
+    let refund = wechat.order(6800).refund(3000);
+    desk.send("shop", &wechat.abnormal(&refund)).await;
+    desk.send("shop", &wechat.return_to_merchant(&refund)).await;
     assert_eq!(export(&desk, everything()).await.len(), 0);
 
     world.advance(DAY);
@@ -161,6 +170,63 @@ async fn an_abnormal_refund_has_a_row_once_staff_say_that_it_was_paid(database: 
 
     let rows = export(&desk, everything()).await;
     assert_eq!(in_short(&rows), ["2027-01-05 20:00:00 UTC+08:00 refund -30.00 CNY"]);
+    desk.finish().await;
+}
+
+async fn a_partial_void_that_staff_sized_keeps_its_row_when_the_rest_is_refunded(database: Database) {
+    let world = World::new(database).await;
+    let (desk, google) = (world.open(world.android()).await, &world.stores.google);
+    let purchase = google.one_time("coins.100", 6_000_000).quantity(6);
+    desk.send("android", &google.refund_quantity(&purchase, 2)).await;
+    world.advance(HOUR);
+    desk.decide_only(Decision::ReleaseShare(Share::new(2, 6))).await;
+    world.advance(DAY);
+
+    desk.send("android", &google.refund(&purchase)).await;
+
+    let rows = export(&desk, everything()).await;
+    assert_eq!(
+        Vec::from_iter(rows.iter().map(|row| &row[0])),
+        ["2027-01-04 20:00:00", "2027-01-05 21:00:00"]
+    );
+    desk.finish().await;
+}
+
+async fn asking_the_store_does_not_move_a_reversal(database: Database) {
+    let world = World::new(database).await;
+    let (desk, stripe) = (world.open(world.web().with_api()).await, &world.stores.stripe);
+    let refund = stripe.charge(1200).refund(500);
+    desk.send("web", &stripe.refund(&refund)).await;
+    world.advance(DAY);
+    desk.send("web", &stripe.notify(&refund, "failed")).await;
+
+    desk.query_review(desk.open_reviews().await[0].id, "agent").await.unwrap();
+
+    assert_eq!(
+        in_short(&export(&desk, everything()).await),
+        [
+            "2027-01-04 20:00:00 UTC+08:00 refund -5.00 USD",
+            "2027-01-05 20:00:00 UTC+08:00 refund_reversal 5.00 USD",
+        ]
+    );
+    desk.finish().await;
+}
+
+async fn a_refund_that_is_held_after_it_took_effect_stays_in_the_export_and_the_report(database: Database) {
+    let world = World::new(database).await;
+    let (desk, wechat) = (world.open(world.shop()).await, &world.stores.wechat);
+    let refund = wechat.order(1000).refund(500);
+    desk.register(&refund).await;
+    desk.send("shop", &wechat.refund(&refund)).await;
+
+    desk.register(&refund.with_amount(400)).await;
+
+    assert_eq!(desk.open_reviews().await.len(), 1);
+    let rows = export(&desk, everything()).await;
+    assert_eq!(in_short(&rows), ["2027-01-04 20:00:00 UTC+08:00 refund -5.00 CNY"]);
+    let report = desk.report(&ReportFilter::default()).await.unwrap();
+    let refunded = report.products.iter().filter(|it| it.measure == Measure::Refunded);
+    assert_eq!(Vec::from_iter(refunded.map(|it| it.money().unwrap().to_string())), ["5.00 CNY"]);
     desk.finish().await;
 }
 

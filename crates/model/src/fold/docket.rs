@@ -26,8 +26,10 @@ impl<'a> Docket<'a> {
         self.latest.get(&key(cause, about)).map(|(decided, _)| decided.decision)
     }
 
-    pub fn decided_at(&self, cause: Cause, about: impl Display) -> Option<Timestamp> {
-        self.latest.get(&key(cause, about)).map(|&(_, at)| at)
+    /// When `decision` was made, if it is the one that stands.
+    pub fn decided_at(&self, cause: Cause, about: impl Display, decision: Decision) -> Option<Timestamp> {
+        let &(decided, at) = self.latest.get(&key(cause, about))?;
+        (decided.decision == decision).then_some(at)
     }
 
     /// Whether a person has decided anything about this refund.

@@ -94,11 +94,13 @@ impl Case<'_> {
 
     fn reported(&self, paid: Extent, state: RefundState, docket: &Docket) -> Vec<Step> {
         let first = |statuses: &[Status]| {
-            let mut reports = self.reports.iter();
-            reports.find(|(_, transfer)| statuses.contains(&transfer.status)).map(|(fact, _)| fact.at)
+            let reports = self.reports.iter().filter(|(_, transfer)| statuses.contains(&transfer.status));
+            // An answer to a query may not say when the status changed.
+            reports.map(|(fact, _)| (fact.origin == Origin::Lookup, fact.at)).min().map(|(_, at)| at)
         };
-        let vouched_at = || docket.decided_at(Cause::Abnormal, self.number);
-        let Some(paid_at) = first(&[Status::Succeeded]).or_else(vouched_at) else { return Vec::new() };
+        // The store's success may be that of a payout to the merchant.
+        let vouched_at = docket.decided_at(Cause::Abnormal, self.number, Decision::CustomerPaid);
+        let Some(paid_at) = vouched_at.or_else(|| first(&[Status::Succeeded])) else { return Vec::new() };
         let undone_at =
             first(&[Status::Cancelled, Status::Failed]).filter(|_| state == RefundState::Reversed);
         let undone = undone_at.map(|at| Step { at: at.max(paid_at), to: Extent::default() });

@@ -13,32 +13,26 @@ struct Total {
     stated: Option<Money>,
     /// The time of the latest running total.
     counted_at: Option<Timestamp>,
-    /// Each `share` and `stated` on the way, with its time.
-    course: Vec<(Timestamp, Share, Option<Money>)>,
 }
 
 impl Total {
     fn of<'a>(voids: impl Iterator<Item = (&'a Fact, &'a Void)>) -> Self {
         let mut total = Self::default();
-        // A running total is dated when it was asked for, but the money moved with the void that it counts.
-        let mut uncounted_since = None;
         for (fact, void) in voids {
-            let at = uncounted_since.take().unwrap_or(fact.at);
             match *void {
-                Void::Whole => total.raise(at, Share::WHOLE, None),
+                Void::Whole => total.raise(Share::WHOLE, None),
                 Void::SoFar { share, money } => {
-                    total.raise(at, share, money);
+                    total.raise(share, money);
                     total.counted_at = Some(fact.at);
                 }
-                Void::Part => uncounted_since = Some(at),
+                Void::Part => {}
             }
         }
         total
     }
 
-    fn raise(&mut self, at: Timestamp, share: Share, stated: Option<Money>) {
+    fn raise(&mut self, share: Share, stated: Option<Money>) {
         (self.share, self.stated) = (self.share, self.stated).max((share, stated));
-        self.course.push((at, self.share, self.stated));
     }
 
     /// Whether it includes the void that a fact reports.
@@ -71,14 +65,14 @@ pub(super) fn refund(
     // While the size of the history is unknown, so is that of what came since.
     let mut history_unknown = false;
     for fact in uncounted {
-        let about = format!("{id}:{}", fact.at.millis());
+        let about = part_name(id, fact);
         let decision = docket.decision(Cause::UnknownQuantity, &about);
         history_unknown |= decision.is_none() && is_history(fact);
         match decision {
             Some(Decision::ReleaseShare(share)) => {
-                total.raise(fact.at, share, None);
+                total.raise(share, None);
                 if is_history(fact) {
-                    history.raise(fact.at, share, None);
+                    history.raise(share, None);
                 }
             }
             Some(_) => {}
@@ -92,8 +86,7 @@ pub(super) fn refund(
     }
 
     let mut refund = Refund::known_from(refund_id, state, voids().map(|(fact, _)| fact));
-    let step = |&(at, share, stated): &(Timestamp, Share, _)| Step { at, to: charge.extent(share, stated) };
-    refund.reported = steps(total.course.iter().map(step));
+    refund.reported = reported(id, charge, voids(), docket);
     if total.share > Share::NONE {
         let extent = charge.extent(total.share, total.stated);
         refund.money = extent.money;
@@ -110,4 +103,35 @@ pub(super) fn refund(
         });
     }
     Some(refund)
+}
+
+fn part_name(charge: &ChargeId, fact: &Fact) -> String {
+    format!("{charge}:{}", fact.at.millis())
+}
+
+fn reported<'a>(
+    id: &ChargeId,
+    charge: &Charge,
+    voids: impl Iterator<Item = (&'a Fact, &'a Void)>,
+    docket: &Docket,
+) -> Vec<Step> {
+    let (mut total, mut unsized_since) = (Total::default(), None);
+    steps(voids.filter_map(|(fact, void)| {
+        let (share, stated) = match *void {
+            Void::Whole => (Share::WHOLE, None),
+            Void::SoFar { share, money } => (share, money),
+            Void::Part => match docket.decision(Cause::UnknownQuantity, part_name(id, fact)) {
+                Some(Decision::ReleaseShare(share)) => (share, None),
+                _ => {
+                    unsized_since.get_or_insert(fact.at);
+                    return None;
+                }
+            },
+        };
+        // A running total is dated when it was asked for, but the money moved with the void that it sizes.
+        let since = unsized_since.take_if(|_| share > total.share);
+        let at = since.filter(|_| matches!(void, Void::SoFar { .. })).unwrap_or(fact.at);
+        total.raise(share, stated);
+        Some(Step { at, to: charge.extent(total.share, total.stated) })
+    }))
 }
