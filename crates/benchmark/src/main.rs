@@ -49,7 +49,7 @@ struct Options {
     /// {bundle_id} and {app_apple_id} are filled in
     #[arg(long, value_name = "COMMAND")]
     against_command: Vec<String>,
-    /// Keep what `scale` fills in FOLDER/sqlite and FOLDER/postgres, for profiling and for `reads`
+    /// Keep the largest desk that `scale` fills in FOLDER/sqlite and FOLDER/postgres, for profiling and for `reads`
     #[arg(long, value_name = "FOLDER")]
     keep: Option<PathBuf>,
     /// A PostgreSQL server on which databases may be created. Name your own to keep one

@@ -81,22 +81,28 @@ pub struct Landmarks {
 }
 
 /// Adds each read's p95 to `column`.
+/// Fills a column for each desk. They take turns at every request.
 pub async fn measure(
     bench: &Bench,
-    desk: &Desk<'_>,
-    landmarks: &Landmarks,
+    columns: &[(&str, &Desk<'_>, &Landmarks)],
     table: &mut Table,
-    column: &str,
 ) -> anyhow::Result<()> {
     for (name, route) in READS {
-        let path = resolve(desk, landmarks, route).await?;
-        let (mut each, started) = (Vec::new(), Instant::now());
-        for _ in 0..bench.options.samples.get() {
-            let asked = Instant::now();
-            desk.get(&path).await?.bytes().await?;
-            each.push(asked.elapsed());
+        let mut timed = Vec::new();
+        for (column, desk, landmarks) in columns {
+            timed.push((column, desk, resolve(desk, landmarks, route).await?, Vec::new()));
         }
-        table.add(name, column, Timings::new(each, started.elapsed()).percentile_ms(95));
+        for _ in 0..bench.options.samples.get() {
+            for (_, desk, path, each) in &mut timed {
+                let asked = Instant::now();
+                desk.get(path).await?.bytes().await?;
+                each.push(asked.elapsed());
+            }
+        }
+        for (column, _, _, each) in timed {
+            let total = each.iter().sum();
+            table.add(name, column, Timings::new(each, total).percentile_ms(95));
+        }
     }
     Ok(())
 }

@@ -2,7 +2,12 @@
 //!
 //! The destination is dead throughout, so the pages also face a backlog of every effect.
 
-use std::{fs, iter, net::SocketAddr, path::PathBuf, time::Instant};
+use std::{
+    fs, iter,
+    net::SocketAddr,
+    path::{Path, PathBuf},
+    time::Instant,
+};
 
 use anyhow::{Context, ensure};
 use clap::ValueEnum;
@@ -12,7 +17,7 @@ use uuid::Uuid;
 use super::intake::Run;
 use crate::{
     Bench,
-    database::Engine,
+    database::{Database, Engine},
     desk::{Desk, Site, on_new_desk},
     process::Process,
     reads::{self, Landmarks},
@@ -25,31 +30,45 @@ use crate::{
 const CHUNK: usize = 20_000;
 const LANDMARKS_FILE: &str = "landmarks.json";
 
+/// A desk that has been filled to one of the sizes.
+struct Filled<'a> {
+    size: String,
+    site: Site<'a>,
+    database: Database,
+    desk: Desk<'a>,
+    landmarks: Landmarks,
+    workload: Workload<Apple>,
+}
+
+/// Every size has a desk of its own, and they are timed by turns, since a machine's speed drifts.
 pub async fn run(bench: &Bench) -> anyhow::Result<()> {
     let sizes = &bench.options.sizes;
-    ensure!(sizes.is_sorted() && sizes[0] >= 1000, "--sizes must rise, from 1000 or more");
+    ensure!(sizes.is_sorted_by(|a, b| a < b) && sizes[0] >= 1000, "--sizes must rise, from 1000 or more");
     for &engine in &bench.options.engines {
-        let scratch = tempfile::tempdir()?;
-        let folder = match kept_folder(bench, engine) {
-            None => scratch.path().to_owned(),
-            Some(folder) => {
-                ensure!(!folder.exists(), "{} exists already", folder.display());
-                fs::create_dir_all(&folder)?;
-                folder.canonicalize()?
-            }
-        };
-        let dead = receiver::dead()?;
-        let destination = Some(dead.local_addr()?);
-        let (site, database) = Site::create(bench, engine, &folder, destination).await?;
-        site.add_admin().await?;
-        let mut desk = site.serve().await?;
-        desk.sign_in().await?;
-        grow(&site, &mut desk, engine, destination).await?;
+        let (scratch, dead) = (tempfile::tempdir()?, receiver::dead()?);
+        let kept = kept_folder(bench, engine);
+        if let Some(kept) = &kept {
+            ensure!(!kept.exists(), "{} exists already", kept.display());
+        }
+        let mut desks = Vec::new();
+        for (n, &size) in sizes.iter().enumerate() {
+            let kept = kept.clone().filter(|_| n + 1 == sizes.len());
+            let folder = kept.unwrap_or_else(|| scratch.path().join(size.to_string()));
+            desks.push(Filled::new(bench, engine, &folder, dead.local_addr()?, size).await?);
+        }
+        time_reads(bench, engine, &desks).await?;
+        time_intake(bench, engine, dead.local_addr()?, &mut desks).await?;
+
+        let Filled { site, database, desk, .. } = desks.pop().expect("there is a size");
+        for smaller in desks {
+            smaller.desk.process.terminate().await?;
+            smaller.database.remove().await?;
+        }
         long_jobs(&site, &desk, engine).await?;
         let events = desk.events as f64;
         desk.process.terminate().await?;
         println!("{engine} then takes {:.0} bytes for each event.\n", database.bytes().await? / events);
-        if bench.options.keep.is_none() {
+        if kept.is_none() {
             database.remove().await?;
         }
     }
@@ -64,7 +83,8 @@ pub async fn read_again(bench: &Bench) -> anyhow::Result<()> {
         let mut desk = Site { bench, folder }.serve().await?;
         desk.sign_in().await?;
         let mut table = Table::new(format!("Reads on {engine}"));
-        reads::measure(bench, &desk, &serde_json::from_slice(&landmarks)?, &mut table, "p95, ms").await?;
+        reads::measure(bench, &[("p95, ms", &desk, &serde_json::from_slice(&landmarks)?)], &mut table)
+            .await?;
         println!("{table}");
         desk.process.terminate().await?;
     }
@@ -75,43 +95,60 @@ fn kept_folder(bench: &Bench, engine: Engine) -> Option<PathBuf> {
     Some(bench.options.keep.as_ref()?.join(engine.to_possible_value()?.get_name()))
 }
 
-async fn grow(
-    site: &Site<'_>,
-    desk: &mut Desk<'_>,
-    engine: Engine,
-    destination: Option<SocketAddr>,
-) -> anyhow::Result<()> {
-    let bench = site.bench;
-    let sizes = &bench.options.sizes;
-    let (landmarks, repeated) = plant(bench, desk, sizes[0]).await?;
-    fs::write(site.folder.join(LANDMARKS_FILE), serde_json::to_vec_pretty(&landmarks)?)?;
+impl<'a> Filled<'a> {
+    async fn new(
+        bench: &'a Bench,
+        engine: Engine,
+        folder: &Path,
+        destination: SocketAddr,
+        size: usize,
+    ) -> anyhow::Result<Self> {
+        fs::create_dir_all(folder)?;
+        let (site, database) =
+            Site::create(bench, engine, &folder.canonicalize()?, Some(destination)).await?;
+        site.add_admin().await?;
+        let mut desk = site.serve().await?;
+        desk.sign_in().await?;
 
-    let mut rates = Table::new(format!("Deliveries a second on {engine}, by deliveries stored"));
-    let mut times = Table::new(format!("Reads on {engine}: p95 in ms, by deliveries stored"));
-    let mut workload = Workload::new(bench.stores.apple.off_the_books());
-    let mut copies = 0;
-    for &size in sizes {
+        let (landmarks, repeated) = plant(bench, &mut desk, bench.options.sizes[0]).await?;
+        fs::write(folder.join(LANDMARKS_FILE), serde_json::to_vec_pretty(&landmarks)?)?;
         // One event accounts for a tenth of the deliveries.
-        desk.send(&Batch::repeating(&repeated.requests, size / 10 - copies)).await?;
-        copies = size / 10;
-        fill(desk, &mut workload, size).await?;
-        let column = size.to_string();
-        reads::measure(bench, desk, &landmarks, &mut times, &column).await?;
-        // By turns, since a machine's speed drifts in the minutes that filling takes.
+        desk.send(&Batch::repeating(&repeated.requests, size / 10)).await?;
+        let mut workload = Workload::new(bench.stores.apple.off_the_books());
+        fill(&mut desk, &mut workload, size).await?;
+        Ok(Self { size: size.to_string(), site, database, desk, landmarks, workload })
+    }
+}
+
+async fn time_reads(bench: &Bench, engine: Engine, desks: &[Filled<'_>]) -> anyhow::Result<()> {
+    let mut table = Table::new(format!("Reads on {engine}: p95 in ms, by deliveries stored"));
+    let columns = Vec::from_iter(desks.iter().map(|it| (it.size.as_str(), &it.desk, &it.landmarks)));
+    reads::measure(bench, &columns, &mut table).await?;
+    table.add_ratio("Growth", &desks[desks.len() - 1].size, &desks[0].size);
+    println!("{table}");
+    Ok(())
+}
+
+async fn time_intake(
+    bench: &Bench,
+    engine: Engine,
+    destination: SocketAddr,
+    desks: &mut [Filled<'_>],
+) -> anyhow::Result<()> {
+    let mut table = Table::new(format!("Deliveries a second on {engine}, by deliveries stored"));
+    for Filled { size, desk, workload, .. } in desks {
         for _ in 0..bench.options.repeats.get() {
-            on_new_desk(bench, engine, destination, async |empty| {
-                rates.add(&column, "An empty desk", Run::of_apple(bench).rate(empty).await?);
+            on_new_desk(bench, engine, Some(destination), async |empty| {
+                table.add(size, "An empty desk", Run::of_apple(bench).rate(empty).await?);
                 Ok(())
             })
             .await?;
-            rates.add(&column, "This desk", Run::sign(&mut workload, bench.count()).rate(desk).await?);
+            table.add(size, "This desk", Run::sign(workload, bench.count()).rate(desk).await?);
         }
         desk.check_stats().await?;
     }
-    let [smallest, largest] = [0, sizes.len() - 1].map(|n| sizes[n].to_string());
-    rates.add_ratio("Full over empty", "This desk", "An empty desk");
-    times.add_ratio("Growth", &largest, &smallest);
-    println!("{rates}\n{times}");
+    table.add_ratio("Full over empty", "This desk", "An empty desk");
+    println!("{table}");
     Ok(())
 }
 
