@@ -181,9 +181,11 @@ impl Connection {
 }
 
 /// Every query has an index, and a plan made while a table was still empty must not scan it once it is not.
+/// A memoized join sizes its cache by the whole table, however few rows are asked for.
 fn postgres_pool(size: u32, settings: &str) -> PgPoolOptions {
-    let settings =
-        AssertSqlSafe(format!("SET enable_seqscan = off; SET jit = off; {settings}")).into_sql_str();
+    const PLANNER: &str = "SELECT set_config(name, 'off', FALSE) FROM pg_settings
+                           WHERE name IN ('enable_seqscan', 'enable_memoize', 'jit')";
+    let settings = AssertSqlSafe(format!("{PLANNER}; {settings}")).into_sql_str();
     PgPoolOptions::new().max_connections(size).acquire_timeout(PATIENCE).after_connect(
         move |connection, _| {
             let settings = settings.clone();
