@@ -5,7 +5,7 @@ use quick_cache::{OptionsBuilder, UnitWeighter, sync::Cache};
 
 use super::jws::bytes_of;
 
-/// About 40,000 notifications, in about 6 MB.
+/// About 40,000 notifications.
 const KEPT: u64 = 100_000;
 /// The share that older entries may hold. By default it is 97%, and a full cache would forget new ones at once.
 const HOT: f64 = 0.1;
