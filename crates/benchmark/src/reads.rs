@@ -80,8 +80,7 @@ pub struct Landmarks {
     pub repeated_charge: String,
 }
 
-/// Adds each read's p95 to `column`.
-/// Fills a column for each desk. They take turns at every request.
+/// Adds each read's p95 to each desk's column. The desks take turns at every request.
 pub async fn measure(
     bench: &Bench,
     columns: &[(&str, &Desk<'_>, &Landmarks)],
